@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
+	"github.com/rffbank/rffbank/recording/internal/digits"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/format/array"
 	"github.com/rffbank/rffbank/recording/internal/long"
@@ -16,22 +16,21 @@ import (
 
 // checks watch the rows of any format for what the user should know.
 type checks struct {
-	precision format.Precision // nil if there is nothing more to check
-	clock     []int            // as in format.Source
+	clock []int // as in format.Source
 
 	// A writer asks for the rest while the reader goes on.
 	mutex    sync.Mutex
 	times    clock.Watch
 	warnings []string
-	// blurred lists the columns whose changes float32 loses, and unsorted the series whose times go back.
-	blurred  []int
+	// blurs is nil, or follows the first rows of each column. unsorted lists the series whose times go back.
+	blurs    []digits.Blur
 	unsorted []string
 }
 
 func (c *checks) start(source *format.Source, columns int) {
 	c.warnings = slices.Clone(source.Info.Warnings)
 	if source.Stored.LosslessFloat() != sample.Float32 && !source.Info.Live {
-		c.precision = make(format.Precision, columns)
+		c.blurs = make([]digits.Blur, columns)
 	}
 	if !source.Info.Long {
 		c.clock = source.Clock
@@ -40,42 +39,38 @@ func (c *checks) start(source *format.Source, columns int) {
 	c.checkShape(source, source.Info.Rows)
 }
 
+// needsDigits reports whether a row is among those that are checked against float32.
+func (c *checks) needsDigits(row int64) bool {
+	const checkedRows = 256
+	return c.blurs != nil && row < checkedRows
+}
+
 // see takes each block in order.
 func (c *checks) see(b *format.Block) {
-	if b.Start+int64(b.Rows) >= format.PrecisionRows {
-		c.checkPrecision()
-	}
-	if c.clock == nil {
-		return
-	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	for row, t := range b.Told {
+	for row := 0; row < b.Rows && c.needsDigits(b.Start+int64(row)); row++ {
+		for column := range c.blurs {
+			c.blurs[column].Add(b.Value(row, column))
+		}
+	}
+	for row := 0; row < len(b.Told) && c.clock != nil; row++ {
 		text := "" // A frame in memory may not spell its times.
 		if b.TimeWidth > 0 {
 			text = clock.Join(b.Times[row*b.TimeWidth:], c.clock)
 		}
-		c.times.Add(t, text)
+		c.times.Add(b.Told[row], text)
 	}
 }
 
 // conclude follows the last of so many rows.
 func (c *checks) conclude(source *format.Source, rows int64) {
-	c.checkPrecision()
 	c.checkSeries(source)
 	if source.Info.Rows == Unknown {
 		c.checkShape(source, rows)
 	}
 	if warner, ok := source.Decoder.(format.Warner); ok {
 		c.warn(warner.Warnings()...)
-	}
-}
-
-func (c *checks) checkPrecision() {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.precision != nil {
-		c.blurred, c.precision = c.precision.Blurred(), nil
 	}
 }
 
@@ -111,10 +106,15 @@ func (c *checks) list(r *Reader) []string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	warnings := slices.Clone(c.warnings)
-	blurred := slices.DeleteFunc(pick.At(r.selected.Channels, c.blurred), func(c Channel) bool { return c.Offset != 0 || c.Trigger })
+	var blurred []string
+	for column, blur := range c.blurs {
+		if channel := r.selected.Channels[column]; blur.IsBlurred() && channel.Offset == 0 && !channel.Trigger {
+			blurred = append(blurred, channel.Name)
+		}
+	}
 	if len(blurred) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the filters work in float32, which has 7 digits from 1e-38 to 1e38 and loses the changes in %s; "+
-			"subtract the offset or change the unit beforehand", phrase.List(format.Names(blurred))))
+			"subtract the offset or change the unit beforehand", phrase.List(blurred)))
 	}
 	placing, skips := r.lines.Warnings(r.options.Spelling)
 	warnings = append(warnings, placing...)

@@ -74,8 +74,6 @@ func (r *Reader) replay(b *format.Block) {
 			break // A new series must begin a block.
 		}
 	}
-	// Rows that were peeked at have every digit, which may not be wanted.
-	r.cutTo(b, b.Rows)
 }
 
 // appendRows appends another block's rows from one up to another.

@@ -151,6 +151,8 @@ func (r *Reader) nextRows(b *format.Block) (err error) {
 	} else {
 		err = r.read(b, r.exact)
 	}
+	// The first rows have every digit, which may not be wanted.
+	r.cutTo(b, b.Rows)
 	b.Data, r.delivered = whole[:len(b.Data)], r.delivered+int64(b.Rows)
 	if r.centring != nil && b.Rows > 0 && b.Series[0].Index == r.centring.series {
 		r.centreSeries(b)
@@ -177,7 +179,7 @@ func (r *Reader) read(b *format.Block, exact bool) error {
 	if r.end != nil {
 		rows = 0
 	}
-	b.Start = r.next
+	b.Start, exact = r.next, exact || r.checks.needsDigits(r.next)
 	r.shape(b, rows, exact)
 
 	var err error
@@ -220,7 +222,7 @@ func (r *Reader) stop(fault error) {
 // shape sizes the parts of b that this source fills, and empties the others.
 func (r *Reader) shape(b *format.Block, rows int, exact bool) {
 	s := r.source
-	b.Channels, b.Rate, b.Precision = len(r.chosen.Indices), r.selected.Rate, r.checks.precision
+	b.Channels, b.Rate = len(r.chosen.Indices), r.selected.Rate
 	b.TimeWidth, b.Long = s.TimeWidth, s.Info.Long
 	if b.Long {
 		b.TimeWidth *= b.Channels

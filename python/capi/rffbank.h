@@ -41,8 +41,7 @@ char *rffbank_flags(void);
 //
 //   "action"   "run" does the job. "describe" only finds its layout. "open" makes a bank for rffbank_step, which is
 //              calibrated on the input. "continue" passes the input through the bank that the call "bank" has opened, or with
-//              "ahead" forecasts from it. "inspect" says what the input is taken for. "follow" writes zeros for the rows
-//              "ahead", with their times.
+//              "ahead" forecasts from it. "inspect" says what the input is taken for.
 //   "verb"     Such as "clean" or "tune clean".
 //   "spec"     Its settings by key, such as {"output": "output", "lags": 4, "array": true}. Messages then name keys.
 //   "args"     In place of those two, a command line such as ["clean", "x", "--output=output", "--lags=4"], in which the

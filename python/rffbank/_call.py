@@ -143,13 +143,6 @@ def inspect(x: Input, given: Mapping[str, object]) -> Json:
     return found
 
 
-def follow(x: Input, rows: int) -> Output:
-    """Returns zeros for so many rows after an input's last, with their times."""
-    with Call("follow", "predict", x, {"ahead": rows, "output": IN_MEMORY}) as call:
-        call.finish()
-        return call.take()
-
-
 def spec_for(verb: str, given: Mapping[str, object], x: Input) -> Spec:
     """Returns the keywords as a Spec. The channels that they choose of a long frame are its series."""
     settings = settings_of(verb)

@@ -9,9 +9,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# So many rows show the step of their times, even where those skip weekends.
-TELLING_ROWS = 500
-
 
 @dataclass(frozen=True)
 class Key:

@@ -144,6 +144,11 @@ def test_a_lazy_xarray_stays_lazy_and_keeps_its_trigger(x):
     xr.testing.assert_identical(lazy.compute(), rffbank.cancel(array, ref="ECG"))
 
 
+def test_a_lazy_forecast_goes_on_by_the_same_calendar(x):
+    array = xr.DataArray(x[:1200, 0], {"time": xr.date_range("2024", periods=1200, freq="bh")})
+    xr.testing.assert_identical(rffbank.predict(array.chunk(500), ahead=20).compute(), rffbank.predict(array, ahead=20))
+
+
 def test_the_input_is_read_only_as_the_filters_need_it(x):
     read, filtered, leads = [], [], []
 

@@ -16,6 +16,7 @@ import (
 	"github.com/rffbank/rffbank/internal/job/request"
 	"github.com/rffbank/rffbank/internal/job/verbs"
 	"github.com/rffbank/rffbank/internal/text/message"
+	"github.com/rffbank/rffbank/recording"
 )
 
 // envelope is the request that rffbank.h describes. It has either Args, or a Verb with its Spec.
@@ -133,14 +134,23 @@ func (c *Call) do(r *request.Request) error {
 		return err
 	case "inspect":
 		return c.inspect(r.Options)
-	case "follow":
-		return follow(r.Spec)
 	case "continue":
 		return c.runOn(r.Spec)
 	case "open":
 		return c.open(r.Spec)
 	}
-	return errors.New(`the action must be "run", "describe", "inspect", "follow", "open" or "continue"`)
+	return errors.New(`the action must be "run", "describe", "inspect", "open" or "continue"`)
+}
+
+// inspect replies with the input's channels and rate, by the rules of a table.
+func (c *Call) inspect(o job.Options) error {
+	in, err := recording.Open(o.Input, o.Read)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	c.listener.change(func(r *Reply) { r.Input = new(in.Info()) })
+	return nil
 }
 
 // Wait starts the call if need be, and waits at most so long for its end.

@@ -17,9 +17,9 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, GraphNode, List, Task, TaskRef
 from dask.typing import Key
 
-from .._call import follow
-from .._samples import TELLING_ROWS, Input, Output
-from .plan import Plan, make_plan, times_of
+from .._samples import Input, Output
+from .plan import Plan, make_plan
+from .preview import times_ahead
 from .reading import Reading
 from .task import filter_chunk
 
@@ -42,7 +42,7 @@ def run_lazily(job: str, x: Input, flags: Mapping[str, object]) -> Output:
     result = da.Array(layers, name, chunks, meta=np.empty((0, 0), plan.dtype))
     if not plan.ahead:
         result = result.rechunk({0: array.chunks[0]})
-    ahead = follow(times_of(x, slice(-TELLING_ROWS, None)), plan.ahead).ahead if plan.ahead and x.keys else {}
+    ahead = times_ahead(x, plan.groups[0].flags)
     return Output(job, result, plan.names, plan.sources, plan.classes, follows=plan.ahead > 0, ahead=ahead)
 
 

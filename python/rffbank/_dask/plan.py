@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from .._call import Call, inspect
+from .._call import Call
 from .._keywords import IN_MEMORY, Spec, make_spec, settings_of
 from .._library import Json
-from .._samples import TELLING_ROWS, Input
-from .levels import needs_float64
+from .._samples import Input
+from .preview import needs_float64, rate_of
 from .task import Group, run_group
 
 
@@ -51,9 +51,8 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
         raise ValueError("`x` holds no samples")
     flags = make_spec(job, given, x)
     _check_pure(job, flags)
-    # A short chunk would not show the rate. One row of zeros stands in for the samples.
-    rate = inspect(times_of(x, slice(TELLING_ROWS)), {}).get("rate", 0) if x.keys else x.rate
-    x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names, rate=rate, keys=())
+    # One row of zeros stands in for the samples.
+    x = replace(x, data=np.zeros((1, array.shape[1]), array.dtype), labels=x.names, rate=rate_of(x), keys=())
     with Call("describe", job, x, flags | {"output": IN_MEMORY}) as call:
         layout = call.finish()["layout"]
     named = {keyword: flags.pop(keyword) for keyword in ("settings", "state") if keyword in flags}
@@ -97,12 +96,6 @@ def make_plan(job: str, x: Input, given: Mapping[str, object]) -> Plan:
         sources=sources,
         classes=output.classes,
     )
-
-
-def times_of(x: Input, rows: slice) -> Input:
-    """Returns the times of some rows, beside one channel of zeros."""
-    part = x.part(rows)
-    return Input(np.zeros((part.data.shape[0], 1), np.float32), keys=part.keys)
 
 
 def _check_pure(job: str, flags: Spec) -> None:

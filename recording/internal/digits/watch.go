@@ -2,6 +2,9 @@ package digits
 
 import "math"
 
+// A rounding is large beyond a tenth of a change. The filters take anything under leastNormal for zero.
+const large, leastNormal = 0.1, 0x1p-126
+
 // Watch follows a channel's changes in windows of enoughChanges. Their usual size in a window is the geometric mean,
 // which a jump hardly moves.
 type Watch struct {
@@ -22,8 +25,8 @@ type window struct {
 // Add takes a sample and what float32 rounds off it, and reports whether the channel's digits are being lost.
 // A smooth signal that only comes to rest loses nothing, since its changes were once far larger than the rounding.
 func (w *Watch) Add(v, rounding float64) (lost bool) {
-	// A rounding is large beyond a tenth of a change. A change of a few of float64's own last bits is none.
-	const large, ownRounding, leastNormal = 0.1, 0x1p-50, 0x1p-126
+	// A change of a few of float64's own last bits is none.
+	const ownRounding = 0x1p-50
 	if w.changes == enoughChanges {
 		w.largest = max(w.largest, math.Ldexp(1, w.exponents/enoughChanges))
 		if w.first == 0 {
@@ -55,3 +58,31 @@ func (w *Watch) Turns() bool { return w.turns > 0 }
 
 // Safe returns the size up to which a sample needs no watching.
 func (w *Watch) Safe() float32 { return float32(min(farSteps*w.first, math.MaxFloat32)) }
+
+// Blur counts a channel's changes, and those that float32 cannot carry, as far from zero or beyond its range.
+// It does not sum them, so that impulses hide nothing.
+type Blur struct {
+	last           float64
+	changes, blurs int32
+}
+
+// Add takes the next sample.
+func (b *Blur) Add(v float64) {
+	rounding := math.Abs(float64(float32(v)) - v)
+	if math.Abs(v) < leastNormal {
+		rounding = math.Abs(v)
+	}
+	if v-v != 0 || v == b.last && !math.IsInf(rounding, 0) {
+		return
+	}
+	if b.changes++; rounding > large*math.Abs(v-b.last) {
+		b.blurs++
+	}
+	b.last = v
+}
+
+// IsBlurred reports whether most changes are lost.
+func (b *Blur) IsBlurred() bool {
+	const leastBlurs = 10
+	return b.blurs >= leastBlurs && 2*b.blurs > b.changes
+}

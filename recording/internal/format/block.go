@@ -35,8 +35,6 @@ type Block struct {
 
 	// Offsets is nil, or has by column what has been taken off Data.
 	Offsets []float64
-
-	Precision Precision // nil once the first rows are past
 }
 
 // Series is one series of a long table.
@@ -105,9 +103,6 @@ func (b *Block) Set(i int, v float64) {
 	if len(b.Absent) > 0 {
 		b.Absent[i] = false
 	}
-	if b.Precision != nil && b.ChecksPrecision(i/b.Channels) {
-		b.Precision.Add(i%b.Channels, v)
-	}
 }
 
 // Blank makes every sample absent, and every time empty.
@@ -123,11 +118,6 @@ func fill[T any](values []T, v T) {
 	for n := copy(values, []T{v}); n < len(values); {
 		n += copy(values[n:], values[:n])
 	}
-}
-
-// ChecksPrecision reports whether a row's samples must be added to Precision, which Set does.
-func (b *Block) ChecksPrecision(row int) bool {
-	return b.Precision != nil && b.Start+int64(row) < PrecisionRows
 }
 
 // SetText stores a cell of text, as a number or as a label's code.

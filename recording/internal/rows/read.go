@@ -41,7 +41,7 @@ func (d *Decoder) Decode(b *format.Block, chosen *format.Selection) (_ int, err 
 	switch {
 	case !isFile:
 		err = d.decodeRows(b, 0, b.Rows, d.In, chosen, &d.scratch[0])
-	case shares < 2, b.ChecksPrecision(0): // which takes each channel's samples in order
+	case shares < 2:
 		err = d.decodeShare(b, file, chosen, 0, 1)
 	default:
 		err = d.decodeInParallel(b, file, chosen, shares)
@@ -110,11 +110,6 @@ func (l Layout) decodeRow(b *format.Block, row int, p []byte, chosen *format.Sel
 	}
 	for column, v := range values {
 		data[column] = float32(v)
-	}
-	if b.ChecksPrecision(row) {
-		for column, v := range values {
-			b.Precision.Add(column, v)
-		}
 	}
 	if len(b.Integers) > 0 {
 		for column, index := range chosen.Indices {

@@ -143,12 +143,7 @@ func (d *decoder) Decode(b *format.Block, chosen *format.Selection) (int, error)
 	count, err := d.Decoder.Decode(b, chosen)
 	for row := range count {
 		for column, index := range chosen.Indices {
-			i := row*b.Channels + column
-			v := b.Value(row, column) * d.resolutions[index]
-			b.Data[i] = float32(v)
-			if len(b.Exact) > 0 {
-				b.Exact[i] = v
-			}
+			b.Set(row*b.Channels+column, b.Value(row, column)*d.resolutions[index])
 		}
 	}
 	return count, err

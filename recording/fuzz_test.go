@@ -14,6 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// mostFuzzedRows ends a file whose few bytes stand for millions of equal rows.
+const mostFuzzedRows = 1000
+
 // fuzzFormat checks that any input is refused by name, or else passes whole to a writer. It never
 // commits, and reuses one input file, because waiting for the disk would take all the time.
 func fuzzFormat(f *testing.F, in, out Format, seeds ...[]byte) {
@@ -49,6 +52,9 @@ func fuzzFormat(f *testing.F, in, out Format, seeds ...[]byte) {
 		b := r.NewBlock(3)
 		for err = r.Read(b); err == nil; err = r.Read(b) {
 			require.NoError(t, w.Write(b, b.Data))
+			if w.rows > mostFuzzedRows {
+				return
+			}
 		}
 		if !errors.Is(err, io.EOF) {
 			require.ErrorContains(t, err, file.Name())

@@ -90,7 +90,7 @@ type reading struct {
 	Value *float64 `parquet:"value,optional"`
 }
 
-func parquetOf[T any](t *testing.T, rows []T, options ...parquet.WriterOption) []byte {
+func parquetOf[T any](t testing.TB, rows []T, options ...parquet.WriterOption) []byte {
 	var content bytes.Buffer
 	require.NoError(t, parquet.Write(&content, rows, options...))
 	return content.Bytes()
@@ -214,5 +214,5 @@ func TestParquetThatIsCutOffIsRefused(t *testing.T) {
 
 func FuzzParquet(f *testing.F) {
 	fuzzFormat(f, "parquet", "csv", contentOf(f, "testdata/wide.parquet"), contentOf(f, "testdata/long.parquet"), contentOf(f, "testdata/types.parquet"),
-		contentOf(f, "testdata/durations.parquet"))
+		contentOf(f, "testdata/durations.parquet"), parquetOf(f, []reading{{1, new(0.5)}, {2, nil}}))
 }

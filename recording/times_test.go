@@ -213,6 +213,8 @@ func TestADateMayBeSplitOverColumns(t *testing.T) {
 	} {
 		assert.Equal(t, want, timedJob{ahead: 1, block: 50}.must(t, content).text)
 	}
+	births, _ := mustLoad(t, fileWith(t, "a.csv", "year,month,y\n2000,5,1\n1987,9,2\n2002,4,3\n1990,4,4\n"), Options{})
+	assert.Len(t, births.Channels, 3)
 	both := tableOf("date,stamp,y", 72, func(i int) string { return fmt.Sprintf("2024-01-%d,2024-01-%[1]d %02d:00,%d", 29+i/24, i%24, i*i%97) })
 	assert.Len(t, timedJob{placing: Placing{Seasonal: true}, block: 50}.must(t, both).steps["y"], 72)
 }

@@ -65,6 +65,8 @@ func FuzzCalendar(f *testing.F) {
 	f.Add("3/15/24 2:05 PM|3/16/24 2:05 PM")
 	f.Add("20240101|20240102|20240103|20240104|20240105|20240108|20240109")
 	f.Add("Mon 31 Jan 2022|Mon 28 Feb 2022|2022-Q3|2022-W07")
+	f.Add("2024-01-01 09|2024-01-01 10|2024-01-02 09|2024-01-02 10|2024-01-03 09|1 days 02:00:00")
+	f.Add("2024 1 15|2024 1 31|2024 2 15|2024 2 29|2024 3 15")
 	f.Fuzz(func(t *testing.T, texts string) {
 		recent := strings.Split(texts, "|")
 		times := parseAll(recent...)

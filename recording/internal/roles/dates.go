@@ -16,7 +16,7 @@ var partNames = []*regexp.Regexp{
 	regexp.MustCompile(`^(hour|hr)$`), regexp.MustCompile(`^minute$`),
 }
 
-// withParts returns some clocks, and after them the columns that hold the rest of their date, if they leave any out.
+// withParts returns some clocks, and after them the columns that hold the rest of their date, if the whole runs in order.
 func (t *Table) withParts(clocks []int) []int {
 	const hours = 3
 	parts, names := []int{}, partNames
@@ -33,7 +33,15 @@ func (t *Table) withParts(clocks []int) []int {
 		}
 		parts = append(parts, column)
 	}
-	if t.areOneDate(parts) {
+	if !t.areOneDate(parts) {
+		return clocks
+	}
+	times := make([]float64, len(t.Rows))
+	for i, row := range t.Rows {
+		parsed, _ := clock.Parse(clock.Join(row, parts))
+		times[i] = parsed.Readings[0]
+	}
+	if trendOf(times).oneWay() {
 		return parts
 	}
 	return clocks

@@ -122,19 +122,20 @@ func (t *Table) tellApart(when, columns []int) []int {
 // mostTried is how many of a table's first columns may be keys or parts of a date.
 const mostTried = 16
 
-// findOrdinal returns the column of any name that numbers the rows of each series, or nil. Either other columns tell apart
-// the rows that share a number, or the first rows are all of one series: its key, their number and a value.
+// findOrdinal returns the column of any name that numbers the rows of each series, or nil. given is the series' key, if known.
 func (t *Table) findOrdinal(given []int) (ordinal []int) {
+	named := slices.DeleteFunc(pick.Others(given, t.width()), func(column int) bool { return t.Name(column) == "" })
+	// The first rows may all be of one series. They then have its key, their number and a value.
+	lone := -1
+	if len(named) == 2 && given != nil || len(named) == 3 && t.distinct(named[0]) == 1 {
+		lone = named[len(named)-2]
+	}
 	most := 4 // distinct numbers, since a few long runs are states as often as times
-	columns := slices.DeleteFunc(pick.Others(given, t.width()), func(column int) bool { return t.Name(column) == "" })
-	for i, column := range columns[:min(len(columns), mostTried)] {
+	for _, column := range named[:min(len(named), mostTried)] {
 		trend := trendOf(t.numbers(column))
-		if t.isNamedAs(idName, column) || !trend.whole || !trend.even || trend.distinct <= most || trend.falls > 0 && !trend.restarts() && !trend.counts() {
-			continue
-		}
-		alone := trend.counts() && trend.steps >= convincingRows && trend.falls == 0 &&
-			(given != nil && len(columns) == 2 && i == 0 || len(columns) == 3 && i == 1 && t.distinct(columns[0]) == 1)
-		if alone || t.hasKey(column) {
+		numbers := trend.whole && trend.even && (trend.falls == 0 || trend.restarts() || trend.counts()) && !t.isNamedAs(idName, column)
+		isLone := column == lone && trend.falls == 0 && trend.counts() && trend.steps >= convincingRows
+		if numbers && trend.distinct > most && (isLone || t.hasKey(column)) {
 			ordinal, most = []int{column}, trend.distinct
 		}
 	}

@@ -109,10 +109,7 @@ func columnOfKey(key memory.Key, cells []byte, rows int) (c column, err error) {
 
 // columnOfDates takes ticks from 1970. They are in UTC if there is a zone.
 func columnOfDates(bits func(row int) uint64, perSecond int64, zone string) column {
-	c := column{identity: bits}
-	if zone != "" {
-		c.zone, _ = time.LoadLocation(zone) // In a zone that this machine does not know, the times go on in UTC.
-	}
+	c := column{identity: bits, zone: clock.Zone(zone)} // In a zone that is not known, the times go on in UTC.
 	c.text = func(row int) string {
 		if ticks := int64(bits(row)); ticks != notATime {
 			// The calendar counts in float64 seconds, which hold no finer part than a microsecond.

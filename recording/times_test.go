@@ -232,6 +232,24 @@ func TestAnyColumnThatNumbersTheRowsOfEachSeriesIsTheTime(t *testing.T) {
 	}
 }
 
+func TestSeriesThatShareNoTimeAreToldByTheirKey(t *testing.T) {
+	for header, c := range map[string]struct {
+		row    func(i int) string
+		series int
+	}{
+		"ts,node_id,y":  {func(i int) string { return fmt.Sprintf("%d,%d", 1_700_000_000+5*i, i%2) }, 2},
+		"ts,node,y":     {func(i int) string { return fmt.Sprintf("%d,n%d", 1_700_000_000+i/2*10+i*i%7, i%2) }, 2},
+		"id,day_name,y": {func(i int) string { return fmt.Sprintf("item%d,d_%d", i/600, i%600) }, 2},
+		"k,who,y":       {func(i int) string { return fmt.Sprintf("%d,w%d", i/300, i%300) }, 300},
+		"count,mark,y":  {func(i int) string { return fmt.Sprintf("%d,%d", i%256, i/300%2) }, 0},
+	} {
+		info, _ := mustLoad(t, fileWith(t, "a.csv", tableOf(header, 1200, func(i int) string { return fmt.Sprint(c.row(i), ",", i*i%997) })), Options{})
+		if assert.Equal(t, c.series > 0, info.Long, header); info.Long {
+			assert.Len(t, info.Channels, c.series, header)
+		}
+	}
+}
+
 func TestLostRowsDoNotHideANumberedTime(t *testing.T) {
 	for name, at := range map[string]func(i int) (series, time int){
 		"by series": func(i int) (int, int) { return i / 100, i % 100 },

@@ -17,24 +17,15 @@ func (t *Table) isPanel(clock []int) bool {
 
 // panelTimes returns the levels that hold dates or durations, or else such columns, or else the levels of numbers.
 func (t *Table) panelTimes() []int {
-	var timeLevels, timeColumns, numberLevels []int
-	for column := range t.width() {
-		switch isTime := t.Units != nil && t.Units[column] != "" || !t.Numeric[column] && IsDate(t.Rows[0][column]); {
-		case isTime && column < t.Levels:
-			timeLevels = append(timeLevels, column)
-		case isTime:
-			timeColumns = append(timeColumns, column)
-		case t.Numeric[column] && column < t.Levels:
-			numberLevels = append(numberLevels, column)
+	isTime := func(column int) bool {
+		return t.Units != nil && t.Units[column] != "" || !t.Numeric[column] && IsDate(t.Rows[0][column])
+	}
+	for _, columns := range []int{t.Levels, t.width()} {
+		if times := those(pick.All(columns), isTime); times != nil {
+			return times
 		}
 	}
-	switch {
-	case timeLevels != nil:
-		return timeLevels
-	case timeColumns != nil:
-		return timeColumns
-	}
-	return numberLevels
+	return those(pick.All(t.Levels), func(level int) bool { return t.Numeric[level] })
 }
 
 // findSeries has the levels of a panel's index name series, but for its time. Any other table is left to guessSeries.

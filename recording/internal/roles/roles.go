@@ -185,7 +185,7 @@ func (t *Table) assignLong(r *Roles, options format.TableOptions) (err error) {
 		r.Time, r.Clock = []int{r.Time[r.Clock[0]]}, []int{0}
 	}
 	if len(r.Values) > 1 {
-		r.Remarks = slices.DeleteFunc(slices.Clone(r.Values), func(column int) bool { return !t.isWords(column) })
+		r.Remarks = those(r.Values, t.isWords)
 		isIndex := func(column int) bool {
 			return column < t.Levels || t.Name(column) == "" && t.judge(column, true) == isCounter
 		}
@@ -206,6 +206,16 @@ func (t *Table) assignLong(r *Roles, options format.TableOptions) (err error) {
 	}
 	r.Notes = append(r.Notes, format.LeftOut(remarks)...)
 	return nil
+}
+
+// those returns the columns that pass a test, or nil.
+func those(columns []int, passes func(column int) bool) (kept []int) {
+	for _, column := range columns {
+		if passes(column) {
+			kept = append(kept, column)
+		}
+	}
+	return kept
 }
 
 // cells returns a column's cells, without the gaps.

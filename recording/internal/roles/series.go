@@ -60,6 +60,17 @@ func (t *Table) distinct(columns ...int) int {
 // repeats reports whether over a tenth of the rows have the same cells in some columns as an earlier row.
 func (t *Table) repeats(columns ...int) bool { return 10*t.distinct(columns...) < 9*len(t.Rows) }
 
+// isNamedSeries reports whether a column's name says that it names series. So does that of any id, if a few take turns.
+func (t *Table) isNamedSeries(column int) bool {
+	if isID := t.isNamedAs(idName, column); t.isNamedAs(seriesName, column) {
+		return isID || !t.Numeric[column]
+	} else if !isID {
+		return false
+	}
+	turns := slices.Compact(t.cells(column))
+	return 2*len(turns) > len(t.Rows) && 10*t.distinct(column) <= len(t.Rows)
+}
+
 // guessSeries makes the table long if some of its columns name series. In order of trust, those are:
 //
 //	columns that are named like a series,
@@ -67,13 +78,18 @@ func (t *Table) repeats(columns ...int) bool { return 10*t.distinct(columns...) 
 //	the only words beside a time and a number, if later rows bear that out.
 func (t *Table) guessSeries(r *Roles) error {
 	when, others := r.ClockColumns(), pick.Others(r.Time, t.width())
-	if len(others) < 2 || when == nil && len(others) > 2 {
+	if len(others) < 2 {
 		return nil
 	}
-	var series []int
-	for _, column := range others {
-		if t.isNamedAs(seriesName, column) && (!t.Numeric[column] || t.isNamedAs(idName, column)) {
-			series = append(series, column)
+	series := those(others, t.isNamedSeries)
+	if when == nil && len(others) > 2 {
+		// With no time, a name may be a row's own, or that of a whole table of several signals.
+		values := those(others, func(column int) bool { return t.Numeric[column] })
+		if series == nil && len(values) == 1 {
+			series = those(others, func(column int) bool { return !t.Numeric[column] && t.isNamedAs(idName, column) })
+		}
+		if series == nil || !t.repeats(series...) || t.distinct(series...) == 1 && len(values) > 1 {
+			return nil
 		}
 	}
 	if series == nil && when != nil && t.repeats(when...) {
@@ -102,12 +118,7 @@ func (t *Table) guessSeries(r *Roles) error {
 // tellApart returns the columns of labels that make each row of a time its own, or nil if none do.
 func (t *Table) tellApart(when, columns []int) []int {
 	separates := func(columns ...int) bool { return !t.repeats(slices.Concat(when, columns)...) }
-	var labels []int
-	for _, column := range columns {
-		if t.isLabels(column) || t.isNamedAs(idName, column) {
-			labels = append(labels, column)
-		}
-	}
+	labels := those(columns, func(column int) bool { return t.isLabels(column) || t.isNamedAs(idName, column) })
 	for _, column := range labels {
 		if separates(column) {
 			return []int{column}
@@ -124,32 +135,46 @@ const mostTried = 16
 
 // findOrdinal returns the column of any name that numbers the rows of each series, or nil. given is the series' key, if known.
 func (t *Table) findOrdinal(given []int) (ordinal []int) {
-	named := slices.DeleteFunc(pick.Others(given, t.width()), func(column int) bool { return t.Name(column) == "" })
+	named := those(pick.Others(given, t.width()), func(column int) bool { return t.Name(column) != "" })
 	// The first rows may all be of one series. They then have its key, their number and a value.
 	lone := -1
 	if len(named) == 2 && given != nil || len(named) == 3 && t.distinct(named[0]) == 1 {
 		lone = named[len(named)-2]
 	}
-	most := 4 // distinct numbers, since a few long runs are states as often as times
+	most := 1
 	for _, column := range named[:min(len(named), mostTried)] {
 		trend := trendOf(t.numbers(column))
 		numbers := trend.whole && trend.even && (trend.falls == 0 || trend.restarts() || trend.counts()) && !t.isNamedAs(idName, column)
 		isLone := column == lone && trend.falls == 0 && trend.counts() && trend.steps >= convincingRows
-		if numbers && trend.distinct > most && (isLone || t.hasKey(column)) {
+		if numbers && trend.distinct > most && (isLone || t.isOrdinal(column, trend)) {
 			ordinal, most = []int{column}, trend.distinct
 		}
 	}
 	return ordinal
 }
 
-// hasKey reports whether a column's cells repeat, and other columns tell those rows apart. A month does so for a year,
-// and is no key.
-func (t *Table) hasKey(column int) bool {
+// isOrdinal reports whether a key tells apart the rows that share a number, and keeps one value until the numbers start again.
+func (t *Table) isOrdinal(column int, trend trend) bool {
+	const fewStates = 4 // long runs of a number, whose rows any coarse signal would tell apart
+	key, numbers := t.keyOf(column), t.numbers(column)
+	for i := 1; i < len(numbers) && trend.falls > 0; i++ {
+		if numbers[i] > numbers[i-1] && !slices.Equal(pick.At(t.Rows[i], key), pick.At(t.Rows[i-1], key)) {
+			return false
+		}
+	}
+	return key != nil && (trend.distinct > fewStates || !t.Numeric[key[0]])
+}
+
+// keyOf returns the columns that tell apart the rows with the same cell in one, or nil. A month does so for a year, and is no key.
+func (t *Table) keyOf(column int) []int {
 	if !t.repeats(column) {
-		return false
+		return nil
 	}
 	key := t.recurringKey([]int{column}, pick.Others([]int{column}, t.width()))
-	return key != nil && !slices.ContainsFunc(key, func(other int) bool { return t.isNamedAs(periodName, other) })
+	if slices.ContainsFunc(key, func(other int) bool { return t.isNamedAs(periodName, other) }) {
+		return nil
+	}
+	return key
 }
 
 // recurringKey returns the columns that tell apart the rows of one time with the same few cells at every time, or nil.

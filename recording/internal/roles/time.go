@@ -147,7 +147,7 @@ func (t *Table) clockAmong(clocks []int) []int {
 			return clocks[:n]
 		}
 	}
-	if len(clocks) > 1 && t.repeats(clocks[0]) && !t.repeats(clocks[1]) && t.distinct(clocks[0]) > 1 && !t.hasKey(clocks[0]) {
+	if len(clocks) > 1 && t.repeats(clocks[0]) && !t.repeats(clocks[1]) && t.distinct(clocks[0]) > 1 && t.keyOf(clocks[0]) == nil {
 		return clocks[1:2]
 	}
 	return clocks[:min(len(clocks), 1)]
@@ -167,7 +167,7 @@ func (t *Table) judge(column int, stacked bool) verdict {
 		return other
 	}
 
-	if (periodName.MatchString(name) || t.holdsCompactDates(column)) && isPeriods(trendOf(t.numbers(column)), stacked || t.hasKey(column)) {
+	if (periodName.MatchString(name) || t.holdsCompactDates(column)) && isPeriods(trendOf(t.numbers(column)), stacked || t.keyOf(column) != nil) {
 		return isRising
 	}
 	inTime := secondsIn[strings.ToLower(unit)] != 0
@@ -180,11 +180,11 @@ func (t *Table) judge(column int, stacked bool) verdict {
 		return other
 	}
 	trend := trendOf(t.numbers(column))
-	stacked = stacked || hinted && trend.even && trend.distinct > 2 && t.hasKey(column)
+	stacked = stacked || hinted && trend.even && trend.distinct > 2 && t.keyOf(column) != nil
 	switch {
 	case counting && !hinted:
 		return judgeCounter(trend, name, first, stacked)
-	case timeName.MatchString(name) && (trend.oneWay() || trend.restarts()):
+	case timeName.MatchString(name) && (trend.oneWay() || trend.restarts()), IsTimeName(name) && trend.sinceEpoch && name != "t":
 		return isClock
 	case timeName.MatchString(name):
 		return isUnsorted

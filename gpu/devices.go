@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gorgonia.org/cu"
 
@@ -30,6 +31,8 @@ const (
 type card struct {
 	Device
 	context *driver.Context
+	// kernelTime is counted by the shard that has this copy of the card.
+	kernelTime time.Duration
 }
 
 func listDevices(indices []int) ([]Device, error) {
@@ -61,6 +64,8 @@ func usableCards(indices []int) ([]card, error) {
 }
 
 func (c card) usable() bool { return c.Unusable == "" }
+
+func (c card) busyTime() time.Duration { return c.kernelTime }
 
 func (c card) String() string { return fmt.Sprintf("GPU %d (%s)", c.Index, c.Name) }
 

@@ -5,7 +5,6 @@ package gpu
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -72,7 +71,6 @@ type shard struct {
 	tiles        []tile
 	running      int
 	arguments    []driver.Argument
-	kernelTime   time.Duration
 }
 
 // wave is the filters that fill the device once. It ends before filter end of the shard, and those up to there

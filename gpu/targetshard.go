@@ -5,7 +5,6 @@ package gpu
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/launch"
@@ -27,7 +26,6 @@ type targetShard struct {
 	uploading, stream, downloading driver.Stream
 	// began and ended time the kernels, and handed passes a tile from one stream to the next.
 	began, ended, handed driver.Event
-	kernelTime           time.Duration
 	states, pupils, runs driver.Pointer
 	in, out              targetSlab
 	// rows takes the input, or else states. runStaging takes the runs.
@@ -38,7 +36,7 @@ type targetShard struct {
 
 func newTargetShard(c card, spec leak.Spec, first, end int, copier *copier, tileSteps int) *targetShard {
 	s := &targetShard{card: c, plan: spec.Plan, first: first, count: end - first}
-	s.pitch, s.tileRuns = ceilDiv(s.count, launch.TargetThreads)*launch.TargetThreads, ceilDiv(tileSteps, s.count*leak.RunRows)
+	s.pitch, s.tileRuns = wholeBlocks(s.count), ceilDiv(tileSteps, s.count*leak.RunRows)
 	slabOf := func(columns []int) targetSlab {
 		return targetSlab{count: s.count, pitch: s.pitch, stretches: stretches(columns[first:end]), copier: copier}
 	}
@@ -198,19 +196,7 @@ func (s *targetShard) collect(b *leak.Batch[float32]) error {
 	return err
 }
 
-// own takes the states of the targets from first on, and returns the shard's among them, with the column of the first.
-func (s *targetShard) own(first int, states []leak.Target) (column int, own []leak.Target) {
-	from, to := max(first, s.first), min(first+len(states), s.first+s.count)
-	if from >= to {
-		return 0, nil
-	}
-	return from - s.first, states[from-first : to-first]
-}
-
 func (s *targetShard) export(column int, states []leak.Target) error {
-	if states == nil {
-		return nil
-	}
 	if err := s.stage(s.states.At(column), s.plan.TargetNumbers(), len(states)); err != nil {
 		return err
 	}
@@ -229,9 +215,6 @@ func (s *targetShard) export(column int, states []leak.Target) error {
 }
 
 func (s *targetShard) restore(column int, states []leak.Target) error {
-	if states == nil {
-		return nil
-	}
 	if err := s.stage(s.states.At(column), s.plan.TargetNumbers(), len(states)); err != nil {
 		return err
 	}

@@ -10,14 +10,10 @@
 // are in shared memory. So a step reads nothing from device memory but its samples.
 #pragma once
 
-#include <type_traits>
-
-#include "means.cuh"
-#include "repair.cuh"
-#include "sharedmap.cuh"
+#include "lines.cuh"
 
 template <class Team, int Rows, bool IsCentred>
-class LinesOnChip {
+class LinesOnChip : public Lines<Team, Rows> {
   static constexpr int kTapsEach = Rows * Team::kSize < kChipTaps ? Rows : kChipTaps / Team::kSize;
   static constexpr int kTapWords = roundUp(kTapsEach * Team::kSize, 4);
   static constexpr int kInputsEach = (kChipInputs + Team::kSize - 1) / Team::kSize;
@@ -61,12 +57,8 @@ class LinesOnChip {
     team.sync();
   }
 
-  __device__ static bool ownPast(const Launch& launch) { return launch.ownPast; }
   __device__ static bool centred(const Launch&) { return IsCentred; }
-  __device__ static bool explains(const Launch& launch) { return launch.finish == kExplained; }
-  __device__ static int horizon(const Launch&) { return 1; }
-  __device__ float firstTap() const { return x()[0]; }
-  __device__ float queueForecast(const Launch&, const Record&, float forecast) { return forecast; }
+  __device__ float firstTap(const Launch&) const { return x()[0]; }
 
   __device__ __forceinline__ void fetchInputs(const Team& team, const Launch& launch, int target) {
 #pragma unroll
@@ -101,12 +93,12 @@ class LinesOnChip {
     team.sync();
   }
 
-  __device__ __forceinline__ void features(const Team& team, const Launch& launch, const Record&,
-                                           int /*ahead*/, float (&z)[Rows]) const {
+  __device__ __forceinline__ void features(const Team& team, const Launch& launch, int /*ahead*/,
+                                           float (&z)[Rows]) const {
     map_.apply(team, launch, reinterpret_cast<const Part<4>*>(x()), z);
   }
 
-  __device__ __forceinline__ void push(const Team& team, const Launch&, const Record&, float v) {
+  __device__ __forceinline__ void push(const Team& team, const Launch&, float v) {
     if (team.rank == 0) x()[-1] = v;
   }
 

@@ -13,7 +13,7 @@
 template <class Team, int Rows, class Model, class Lines>
 __device__ __forceinline__ float predict(Team& team, const Launch& launch, const Lines& lines, Model& model,
                                          const float (&z)[Rows], bool& healthy) {
-  const float base = launch.change ? lines.firstTap() : 0.0f;
+  const float base = launch.change ? lines.firstTap(launch) : 0.0f;
   float y[] = {partialDot(model.w, z)};
   model.sum(team, launch, z, y);
   healthy = isFinite(y[0]);
@@ -90,21 +90,22 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
     float z[Rows];
     bool healthy;
     float y, forecast;
-    lines.features(team, launch, record, Lines::horizon(launch) - 1, z);
+    lines.features(team, launch, Lines::horizon(launch) - 1, z);
     if (Lines::centred(launch)) {
       y = centred.predict(team, launch, filter.centring, model, z, forecast, healthy);
     } else {
       y = forecast = predict(team, launch, lines, model, z, healthy);
     }
     if (Lines::horizon(launch) > 1) {
-      lines.features(team, launch, record, 0, z);
+      team.sync();
+      lines.features(team, launch, 0, z);
       y = predict(team, launch, lines, model, z, healthy);
     }
 
     const float variance = filter.target.variance;
     bool impulse;
     const float fed = feedTarget(filter, active && !ahead, present, d, y, impulse);
-    if (active) lines.push(team, launch, record, ahead ? y : fed);
+    if (active) lines.push(team, launch, ahead ? y : fed);
 
     const bool learning = present && launch.mode == kLearning;
     if (Model::callsLearn(launch, learning)) {
@@ -119,7 +120,7 @@ __device__ __forceinline__ void runFilter(const Launch& launch) {
     const bool writes = active && team.rank == 0;
     const float centre = Lines::explains(launch) ? 0.0f : filter.target.centre;
     float prediction = uncalibrate(forecast, filter.target.scale, centre);
-    if (writes) prediction = lines.queueForecast(launch, record, prediction);
+    if (writes) prediction = lines.queueForecast(launch, prediction);
     storeIf(writes, launch.out, result, finish(launch.finish, sample, prediction, present & !impulse));
     const float impulseSize = Lines::ownPast(launch) & impulse ? fabsf(d - y) : 0.0f;
     report(launch, writes, result, impulseSize, variance, filter.target.scale);

@@ -20,7 +20,7 @@ const (
 	StateThreads = 128
 	// TargetThreads is the size of a block of the kernel of cancel's targets. Small blocks reach more multiprocessors.
 	TargetThreads = 32
-	// FetchedTogether is how many of a target's numbers that kernel asks device memory for before it waits.
+	// FetchedTogether is how many words a thread asks device memory for before it waits.
 	FetchedTogether = 8
 	// HeldCandidates is how many of an output's candidates its arbiter keeps in registers: all of a default job's.
 	HeldCandidates = 13

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"github.com/rffbank/rffbank/internal/engine/launch"
@@ -35,31 +34,16 @@ func main() {
 }
 
 func run(fatbin, command, kernel string) (string, error) {
-	switch command {
-	case "registers":
-		return reportRegisters(fatbin)
-	case "rates":
-		return reportRates(fatbin)
-	case "jobs":
-		return reportJobs(fatbin)
-	case "profile":
-		return reportProfile(fatbin, kernel)
+	if command == "registers" {
+		compiled, err := dump(fatbin)
+		if err != nil {
+			return "", err
+		}
+		if err := checkCompiled(compiled); err != nil {
+			return "", err
+		}
+		return registers(compiled), nil
 	}
-	return "", fmt.Errorf("the command is %q, and must be registers, rates, profile or jobs", command)
-}
-
-func reportRegisters(fatbin string) (string, error) {
-	compiled, err := dump(fatbin)
-	if err != nil {
-		return "", err
-	}
-	if err := checkCompiled(compiled); err != nil {
-		return "", err
-	}
-	return registers(compiled), nil
-}
-
-func reportRates(fatbin string) (string, error) {
 	all, err := workloads()
 	if err != nil {
 		return "", err
@@ -68,43 +52,20 @@ func reportRates(fatbin string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return rates(compiled, all)
+	switch command {
+	case "rates":
+		return rates(compiled, all)
+	case "jobs":
+		return (&model{compiled, map[string]stepTime{}}).jobRates()
+	case "profile":
+		return profileOf(kernel, compiled, all)
+	}
+	return "", fmt.Errorf("the command is %q, and must be registers, rates, profile or jobs", command)
 }
 
-func reportJobs(fatbin string) (string, error) {
-	all, err := workloads()
-	if err != nil {
-		return "", err
-	}
-	compiled, err := disassemble(fatbin, all, append(launch.ArbiterKernels[:], launch.TargetsKernel)...)
-	if err != nil {
-		return "", err
-	}
-	return (&model{compiled, map[string]stepTime{}}).jobRates()
-}
-
-func reportProfile(fatbin, kernel string) (string, error) {
-	all, err := workloads()
-	if err != nil {
-		return "", err
-	}
-	i := slices.IndexFunc(all, func(w workload) bool { return w.variant.Name() == kernel })
-	if i < 0 {
-		return "", fmt.Errorf("%q is not in the table of modelled rates", kernel)
-	}
-	compiled, err := disassemble(fatbin, all[i:i+1])
-	if err != nil {
-		return "", err
-	}
-	e, err := newEstimate(all[i], compiled[sass.Key{Arch: h100.arch, Name: kernel}])
-	if err != nil {
-		return "", err
-	}
-	return e.profile(), nil
-}
-
-// disassemble returns the H100's code for some workloads, and for the other kernels that are named.
-func disassemble(fatbin string, all []workload, names ...string) (map[sass.Key]*sass.Kernel, error) {
+// disassemble returns the H100's code for some workloads, for the arbiters and for cancel's targets.
+func disassemble(fatbin string, all []workload) (map[sass.Key]*sass.Kernel, error) {
+	names := append(launch.ArbiterKernels[:], launch.TargetsKernel)
 	for _, w := range all {
 		names = append(names, w.variant.Name())
 	}

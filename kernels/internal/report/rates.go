@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rffbank/rffbank/kernels/internal/sass"
@@ -72,8 +73,16 @@ func rates(compiled map[sass.Key]*sass.Kernel, all []workload) (string, error) {
 	return b.String(), errors.Join(errs...)
 }
 
-// profile lists the path, with the way of each branch and the cycles that a warp waits for each instruction.
-func (e *estimate) profile() string {
+// profileOf lists a kernel's path, with the way of each branch and the cycles that a warp waits for each instruction.
+func profileOf(kernel string, compiled map[sass.Key]*sass.Kernel, all []workload) (string, error) {
+	i := slices.IndexFunc(all, func(w workload) bool { return w.variant.Name() == kernel })
+	if i < 0 {
+		return "", fmt.Errorf("%q is not in the table of modelled rates", kernel)
+	}
+	e, err := newEstimate(all[i], compiled[sass.Key{Arch: h100.arch, Name: kernel}])
+	if err != nil {
+		return "", err
+	}
 	w, r := new(strings.Builder), e.results[pessimistic]
 	fmt.Fprintln(w, "stall  waited for")
 	for i, v := range e.path {
@@ -86,5 +95,5 @@ func (e *estimate) profile() string {
 	fmt.Fprintf(w, "%v: %d instructions a pass, %d resident warps.\n", e.workload, len(e.path), e.warps)
 	fmt.Fprintf(w, "Pessimistic model: %.3f billion steps a second. Schedulers are busy %.0f%% of the time, and the data path %.0f%%.\n",
 		e.rate(pessimistic), 100*r.Issuing, 100*r.Transferring)
-	return w.String()
+	return w.String(), nil
 }

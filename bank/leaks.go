@@ -14,8 +14,8 @@ import (
 // cancelPresets returns those of Cancel. Means over a few rows make the most of a reference whose sharp features leak.
 // Those over many suit one whose fast part is its own noise.
 //
-// A shared matrix cannot leave out the rows that one target finds wrong. So wary candidates join the others there, and
-// learn little from any spike.
+// A shared matrix cannot leave out the rows that one target finds wrong. So a wary candidate joins the others there, and
+// learns little from any spike.
 func cancelPresets(given Settings, p pattern, shares bool) (usual, wary []preset) {
 	// A matrix costs the cube of its taps, and a few cosines of so many say next to nothing.
 	const manyTaps, mostWaryTaps = 64, 32
@@ -33,13 +33,10 @@ func cancelPresets(given Settings, p pattern, shares bool) (usual, wary []preset
 		}
 	}
 	usual = append(usual, []preset{{1, 0.8, 1e5, 2}, {1, 3, 1e5, 2}, {1, 0, 1e5, 2}, {1, 0, 1e5, 32}, {1, 0, 1200, 2}, {1, 0, 400, 2}}...)
-	if !shares {
-		return usual, nil
-	}
-	if taps <= mostWaryTaps {
+	if shares && taps <= mostWaryTaps {
 		wary = []preset{{8, 0, 1e5, 2}}
 	}
-	return usual, append(wary, preset{1, 2, 2e3, 2})
+	return usual, wary
 }
 
 // canShare reports whether Cancel's candidates, with these settings given, can share their matrices with other targets.

@@ -72,8 +72,12 @@ func TestAFaultyReferenceIsNotBelievedAndThenUsedAgainAtOnce(t *testing.T) {
 func TestAReferenceThatMovesForGoodIsUsedAgain(t *testing.T) {
 	const rows = 8000
 	own, sound := smooth(0.95, 1)[:rows], smooth(0.95, 2)[:rows]
-	out, _ := cancel(t, bank.Settings{}, floats.AddScaledTo(make([]float64, rows), own, 2, sound), changed(sound, 2100, func(v float64) float64 { return v + 30 }))
-	assert.Less(t, leftDB(out[7000:], own[7000:]), -20.0)
+	mixed := floats.AddScaledTo(make([]float64, rows), own, 2, sound)
+	// Only the larger step brings new units.
+	for _, step := range []float64{3, 30} {
+		out, _ := cancel(t, bank.Settings{}, mixed, changed(sound, 2100, func(v float64) float64 { return v + step }))
+		assert.Less(t, leftDB(out[7000:], own[7000:]), -20.0, step)
+	}
 }
 
 func TestCancelHasNoSlowStart(t *testing.T) {
@@ -120,10 +124,16 @@ func TestTargetsThatShareCanBeSplitAndMerged(t *testing.T) {
 func TestAReferencesNewLevelAfterABreakIsNoLeak(t *testing.T) {
 	const rows, join = 4000, 2500
 	own, reference := white(rows, 0.1, 1), white(rows, 1, 2)
-	mixed := changed(sum(own, reference), join, func(v float64) float64 { return v + 70 })
-	out := acrossABreak(t, cancelling(bank.Settings{}), join, mixed, changed(reference, join, func(v float64) float64 { return v - 200 }))
-	assert.InDelta(t, 70, out[join+100], 4)
-	assert.Less(t, leftDB(out[join+10:], own[join+10:]), -35.0)
+	for _, jump := range []struct {
+		ofReference, ofTarget float64
+		// A jump that the first row does not give away takes some rows to show.
+		rows int
+	}{{-200, 70, 10}, {5, 0, 10}, {0, 70, 10}, {-1.5, 0, 1000}} {
+		mixed := changed(sum(own, reference), join, func(v float64) float64 { return v + jump.ofTarget })
+		out := acrossABreak(t, cancelling(bank.Settings{}), join, mixed, changed(reference, join, func(v float64) float64 { return v + jump.ofReference }))
+		assert.InDelta(t, jump.ofTarget, stat.Mean(out[join+jump.rows:][:100], nil), 0.5+jump.ofTarget/20, "%+v", jump)
+		assert.Less(t, leftDB(out[join+jump.rows:], own[join+jump.rows:]), -35.0, "%+v", jump)
+	}
 }
 
 func TestATargetThatStartsLateIsNotHeldBackByTheRowsBefore(t *testing.T) {

@@ -95,6 +95,12 @@ struct State {
     numbers[kOffsetAt] = doubt > 0 ? fmaf(kOffsetRate * square(doubt), distance - offset, offset) : shown;
   }
 
+  __device__ __forceinline__ float cede() {
+    const float ceded = numbers[kDoubtAt] > 0 ? kCededShare * numbers[kOffsetAt] : 0;
+    numbers[kOffsetAt] -= ceded;
+    return ceded;
+  }
+
   __device__ __forceinline__ bool holdsJump() const {
     return numbers[kDoubtAt] <= 0 && fabsf(numbers[kOffsetAt]) > kJumpUsuals * numbers[kUsualAt];
   }

@@ -39,7 +39,7 @@ struct Target {
     for (int row = from; row < to; row++) out[row - from] = guard.step(samples[row], estimates[row]);
   }
 
-  __device__ __forceinline__ void endRun(const float* run, const bound::State& guard) const {
+  __device__ __forceinline__ void endRun(const float* run, bound::State& guard) const {
     const Lesson lesson(samples, run, guard.holdsJump());
     scores[0] = lesson.power(lesson.samples);
 #pragma unroll 1
@@ -54,7 +54,7 @@ struct Target {
     remix();
     state[kBaseAt] *= fmaf(-kBaseRate, standing(0)[kShareAt], 1);
     state[kCarryAt] = guard.numbers[bound::kRefusalsAt] > 0 ? 0 : before - mixed(lastRow, kRunRows);
-    const float base = mixed(run + kFeaturesAt + c.features * kRunRows, 1);
+    const float base = mixed(run + kFeaturesAt + c.features * kRunRows, 1) - guard.cede();
     state[kBaseAt] = isFinite(base) ? base : 0;
   }
 

@@ -7168,6 +7168,18 @@ each249:
 
 done250:
 	VADDPS       1088(CX), Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VMOVUPS      1024(CX), Z2
+	VCMPPS       $0x1e, Z1, Z2, K1
+	VBROADCASTSS bits3e800000<>+0(SB), Z1
+	VMULPS       960(CX), Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z1, K1, Z2
+	VMOVUPS      960(CX), Z1
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      Z1, 960(CX)
+	VSUBPS       Z2, Z0, Z0
 	VBROADCASTSS bits7fffffff<>+0(SB), Z1
 	VANDPS       Z0, Z1, Z1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Z2
@@ -19084,6 +19096,18 @@ each249:
 
 done250:
 	VADDPS       544(CX), Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      512(CX), Y2
+	VCMPPS       $0x1e, Y1, Y2, Y1
+	VBROADCASTSS bits3e800000<>+0(SB), Y2
+	VMULPS       480(CX), Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      Y3, Y3
+	VBLENDVPS    Y1, Y2, Y3, Y3
+	VMOVUPS      480(CX), Y1
+	VSUBPS       Y3, Y1, Y1
+	VMOVUPS      Y1, 480(CX)
+	VSUBPS       Y3, Y0, Y0
 	VBROADCASTSS bits7fffffff<>+0(SB), Y1
 	VANDPS       Y0, Y1, Y1
 	VBROADCASTSS bits7f7fffff<>+0(SB), Y2

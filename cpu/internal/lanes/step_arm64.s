@@ -8474,6 +8474,21 @@ each250:
 done249:
 	WORD $0x3dc04441 // ldr q1, [x2,#272]
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6f00e401 // movi v1.2d, #0x0
+	WORD $0x3dc04042 // ldr q2, [x2,#256]
+	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
+	WORD $0x52800000 // mov w0, #0x0
+	WORD $0x72a7d000 // movk w0, #0x3e80, lsl #16
+	WORD $0x4e040c02 // dup v2.4s, w0
+	WORD $0x3dc03c43 // ldr q3, [x2,#240]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6f00e403 // movi v3.2d, #0x0
+	WORD $0x4ea31c63 // mov v3.16b, v3.16b
+	WORD $0x6ea11c43 // bit v3.16b, v2.16b, v1.16b
+	WORD $0x3dc03c41 // ldr q1, [x2,#240]
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x3d803c41 // str q1, [x2,#240]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4ea0f801 // fabs v1.4s, v0.4s
 	WORD $0x529fffe0 // mov w0, #0xffff
 	WORD $0x72afefe0 // movk w0, #0x7f7f, lsl #16

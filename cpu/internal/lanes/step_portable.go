@@ -6397,21 +6397,33 @@ func choosePortable(call *layout.Call) {
 		v3466 = unsafe.Add(v3466, 4)
 	}
 	v3471 := v3467 + *(*float32)(unsafe.Add(v3339, 68))
-	v3472 := math.Float32frombits(math.Float32bits(v3471) & math.MaxInt32)
-	v3473 := float32(3.4028235e+38)
-	v3474 := v3472 <= v3473
-	v3475 := math.Float32frombits(math.Float32bits(v3471) & math.MaxInt32)
-	v3476 := float32(1e-36)
-	v3477 := v3475 > v3476
-	v3478 := float32(0)
-	v3479 := v3478
-	if v3477 {
-		v3479 = v3471
+	v3472 := float32(0)
+	v3473 := *(*float32)(unsafe.Add(v3339, 64)) > v3472
+	v3474 := float32(0.25)
+	v3475 := float32(v3474 * *(*float32)(unsafe.Add(v3339, 60)))
+	v3476 := float32(0)
+	v3477 := v3476
+	if v3473 {
+		v3477 = v3475
 	}
-	v3480 := float32(0)
-	v3481 := v3480
-	if v3474 {
-		v3481 = v3479
+	v3478 := *(*float32)(unsafe.Add(v3339, 60)) - v3477
+	*(*float32)(unsafe.Add(v3339, 60)) = v3478
+	v3479 := v3471 - v3477
+	v3480 := math.Float32frombits(math.Float32bits(v3479) & math.MaxInt32)
+	v3481 := float32(3.4028235e+38)
+	v3482 := v3480 <= v3481
+	v3483 := math.Float32frombits(math.Float32bits(v3479) & math.MaxInt32)
+	v3484 := float32(1e-36)
+	v3485 := v3483 > v3484
+	v3486 := float32(0)
+	v3487 := v3486
+	if v3485 {
+		v3487 = v3479
 	}
-	*(*float32)(unsafe.Add(v3339, 68)) = v3481
+	v3488 := float32(0)
+	v3489 := v3488
+	if v3482 {
+		v3489 = v3487
+	}
+	*(*float32)(unsafe.Add(v3339, 68)) = v3489
 }

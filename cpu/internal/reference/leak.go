@@ -101,7 +101,7 @@ func (ts *Targets) endRun(t *leak.Target, run []float64) {
 		// An estimate that was refused is not worth keeping to.
 		t.Carry = 0
 	}
-	t.Base += floats.Dot(t.Mix, run[ts.plan.MovesAt:][:len(t.Mix)])
+	t.Base += floats.Dot(t.Mix, run[ts.plan.MovesAt:][:len(t.Mix)]) - t.Bound.Cede()
 	if !finite(t.Base) {
 		t.Base = 0
 	}

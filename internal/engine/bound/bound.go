@@ -58,10 +58,28 @@ func (s *State) IsSound() bool {
 // HoldsJump reports whether a jump of the estimate is being held back. Nothing should be learned from such rows.
 func (s *State) HoldsJump() bool { return s.Doubt <= 0 && math.Abs(s.Offset) > JumpUsuals*s.Usual }
 
-// Trust forgets what was held back. It returns the level about which the estimate must lie from now on.
-func (s *State) Trust() float64 {
-	s.Offset, s.Doubt, s.Trend.Taken = 0, min(s.Doubt, 0), s.Mean.Taken
-	return s.Mean.Taken
+// Rejoin is for the first row after a break, before its Step. If the estimate would put a step into the output, it returns
+// as much of that as leaving the estimate at its mean would spare. A smaller step soon raises the doubt, and is ceded.
+func (s *State) Rejoin(sample, estimate float64) (unshown float64) {
+	if s.Rows == 0 {
+		return 0
+	}
+	s.Doubt = max(s.Doubt, BreakDoubt)
+	step := (estimate - s.Level.Taken) - (sample - s.Origin - s.Level.Sample)
+	if unshown = towardsZero(step, estimate-s.Mean.Taken); math.Abs(unshown) > StepUsuals*s.Usual {
+		return unshown
+	}
+	return 0
+}
+
+// Cede gives up a share of an offset that is held under doubt, for the caller to leave out of all later estimates.
+// So a step that lasts is soon no part of them, and the rest of the slow part can be believed again.
+func (s *State) Cede() (ceded float64) {
+	if s.Doubt > 0 {
+		ceded = CededShare * s.Offset
+	}
+	s.Offset -= ceded
+	return ceded
 }
 
 // Rewind readies the state for another pass over the same rows. Knowing their size, it need not hold back the first few.
@@ -163,10 +181,13 @@ func (s *State) moveOffset(estimate, taken float64) {
 	if s.Doubt > 0 {
 		offset += OffsetRate * square(s.Doubt) * (distance - offset)
 	} else {
-		offset = min(max(distance, min(offset, 0)), max(offset, 0))
+		offset = towardsZero(distance, offset)
 	}
 	s.Offset = flushed(offset)
 }
+
+// towardsZero keeps v between 0 and a limit of either sign.
+func towardsZero(v, limit float64) float64 { return min(max(v, min(limit, 0)), max(limit, 0)) }
 
 func square(v float64) float64 { return v * v }
 

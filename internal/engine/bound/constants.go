@@ -16,6 +16,9 @@ const (
 	JumpUsuals = 6.0
 	JumpRatio  = 2.0
 	UsualRate  = 1.0 / 64
+	// StepUsuals is less, since a jump is likely at a break. The doubt is then at least BreakDoubt.
+	StepUsuals = 4.5
+	BreakDoubt = -0.5
 
 	// LevelRate, TrendRate and MeanRate are those of State.Level, Trend and Mean. The last is the least at which a
 	// float32 still moves.
@@ -28,6 +31,8 @@ const (
 
 	// OffsetRate is the fastest that State.Offset follows the estimate.
 	OffsetRate = 1.0 / 8
+	// CededShare is that of State.Cede, which is called once in a run of rows.
+	CededShare = 0.25
 	// DoubtRate is the most that one row moves State.Doubt, and LeastDoubt is where that stops falling.
 	DoubtRate  = 1.0 / 128
 	LeastDoubt = -3.0

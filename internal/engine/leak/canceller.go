@@ -51,7 +51,8 @@ type Canceller interface {
 type canceller[F Float] struct {
 	*references[F]
 	targets Targets[F]
-	count   int
+	// inputs are the targets' columns in Block.In.
+	inputs []int
 
 	batch Batch[F]
 	// mostRuns bounds a batch. ages has Shared.Age at the end of each of its runs that has ended.
@@ -63,7 +64,7 @@ type canceller[F Float] struct {
 
 // New returns a canceller that has seen nothing, and takes over the targets.
 func New[F Float](spec Spec, newAlgebra func() Algebra[F], targets Targets[F]) Canceller {
-	c := &canceller[F]{references: newReferences(spec.Plan, spec.Columns, newAlgebra), targets: targets, count: len(spec.Targets.In)}
+	c := &canceller[F]{references: newReferences(spec.Plan, spec.Columns, newAlgebra), targets: targets, inputs: spec.Targets.In}
 	c.mostRuns = max(targets.BatchBytes()/(spec.RunLength*int(unsafe.Sizeof(F(0)))), 1)
 	c.pool = pool.New(min(spec.Threads, len(spec.Candidates)), func(_, candidate int) {
 		for k, age := range c.ages {
@@ -101,6 +102,7 @@ func (c *canceller[F]) stepBatch(b Block, learning bool) error {
 		batch.Runs = newMatrix[F](need/RunRows, RunRows).Data
 	}
 	c.ages = c.ages[:0]
+	followsBreak := c.Age > 0 && !c.References[0].Started
 	for k := range batch.Parts() {
 		part := batch.Part(k, c.plan)
 		c.add(part.Run, b.Cut(part.Row, part.Row+part.To-part.From), learning)
@@ -110,6 +112,11 @@ func (c *canceller[F]) stepBatch(b Block, learning bool) error {
 	}
 	if len(c.ages) > 0 {
 		c.pool.Run(len(c.teachers))
+	}
+	if followsBreak {
+		if err := c.rejoin(batch); err != nil {
+			return err
+		}
 	}
 	return c.targets.Step(batch)
 }
@@ -134,12 +141,12 @@ func (c *canceller[F]) SetShared(s Shared) { c.restore(s) }
 func (c *canceller[F]) EachTarget(keep bool, visit func(int, *Target)) error {
 	// This many at a time keep both the memory and the number of a device's transfers small.
 	const together = 256
-	states := make([]Target, min(together, c.count))
+	states := make([]Target, min(together, len(c.inputs)))
 	for k := range states {
 		states[k] = c.plan.NewTarget()
 	}
-	for first := 0; first < c.count; first += together {
-		states = states[:min(together, c.count-first)]
+	for first := 0; first < len(c.inputs); first += together {
+		states = states[:min(together, len(c.inputs)-first)]
 		if err := c.targets.Export(first, states); err != nil {
 			return err
 		}

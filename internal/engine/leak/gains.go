@@ -10,6 +10,8 @@ const (
 	// heaviestRun is the most that one run adds to R's trace, so that a corrupt sample cannot pin the model.
 	// A younger model takes no more than it has seen rows.
 	heaviestRun = 1000
+	// corruptRun is the power beyond which a run adds ever less. No signal has it for long before it gets new units.
+	corruptRun = 1e6
 	// leastRidge is above the rounding errors of a float32 R, as a share of its trace. leastPower is the least that is divided by.
 	leastRidge = 5e-7
 	leastPower = 1e-12
@@ -67,7 +69,8 @@ func (t *teacher[F]) teach(lesson, features []F, taught *[RunRows]F, age float64
 		trust = t.trust()
 		scaleRows(t.learned.Data, &trust)
 	}
-	weight := 1 / (1 + sum(t.rowPowers())/F(min(age, heaviestRun)))
+	power := sum(t.rowPowers())
+	weight := 1 / (1 + power/F(min(age, heaviestRun))) / (1 + power/corruptRun)
 	t.addToMatrix(F(t.kept(float64(rows))), weight)
 	t.solve(Matrix[F]{gains, RunRows}, t.matrix, t.learned, t.ridge(age), weight)
 

@@ -59,14 +59,6 @@ func (s Shared) clone() Shared {
 	return s
 }
 
-// ForgetRows keeps what has been learned, for rows that do not follow on from the last.
-func (s *Shared) ForgetRows() {
-	clear(s.Taught[:])
-	for r := range s.References {
-		s.References[r].Started, s.References[r].Gap = false, 0
-	}
-}
-
 // references is the part of the work that depends on no target.
 type references[F Float] struct {
 	// Shared has no matrices, which the teachers keep.

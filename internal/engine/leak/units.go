@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
@@ -27,14 +29,6 @@ func (r *Reference) needs(units backend.Calibration) bool {
 	}
 	latest := r.Line[len(r.Line)-RunRows:]
 	return slices.Min(latest) < slices.Max(latest) && !units.IsLike(r.Due)
-}
-
-// MoveCentre is for a reference whose level has jumped at a break. The jump is then no part of any leak.
-func (s *Shared) MoveCentre(reference int, by float64) {
-	r := &s.References[reference]
-	for _, units := range []*backend.Calibration{&r.Units, &r.Due} {
-		units.Centre = min(max(units.Centre+by, -math.MaxFloat32), math.MaxFloat32)
-	}
 }
 
 // unitsAreDue reports whether any reference is to have other units.
@@ -115,13 +109,6 @@ func (c *conversion) convertTarget(t *Target) {
 		}
 	}
 	t.Remix(p)
-	moved := 0.0
-	for i, w := range t.Mix {
-		moved += w * c.shifts[i]
-	}
-	if wasHeld := -t.Bound.Offset*moved > moved*moved/2; wasHeld {
-		t.Base = t.Bound.Trust()
-	} else {
-		t.Base -= moved
-	}
+	t.Base -= floats.Dot(t.Mix, c.shifts) + t.Bound.Offset
+	t.Bound.Offset = 0
 }

@@ -11,7 +11,7 @@ import (
 func cancelPlan() *leak.Plan {
 	var bases []leak.Basis
 	var candidates []leak.Candidate
-	for _, b := range []struct{ cosines, lags, candidates int }{{55, 8, 1}, {0, 8, 5}, {22, 1, 1}, {22, 1, 1}, {22, 1, 1}, {0, 1, 4}} {
+	for _, b := range []struct{ cosines, lags, candidates int }{{55, 8, 1}, {0, 8, 5}, {22, 1, 1}, {22, 1, 1}, {0, 1, 4}} {
 		for range b.candidates {
 			candidates = append(candidates, leak.Candidate{Basis: len(bases)})
 		}

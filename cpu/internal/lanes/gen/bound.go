@@ -129,3 +129,11 @@ func (k *kernel) holdsJump() mask {
 	tall := k.compare(k.abs(k.state(bound.OffsetAt)), greater, k.times(bound.JumpUsuals, k.state(bound.UsualAt)))
 	return k.both(tall, k.compare(k.state(bound.DoubtAt), atMost, k.zero()))
 }
+
+// cede is State.Cede.
+func (k *kernel) cede() vec {
+	offset := k.state(bound.OffsetAt)
+	ceded := k.keep(k.compare(k.state(bound.DoubtAt), greater, k.zero()), k.times(bound.CededShare, offset))
+	k.store(offset, k.sub(offset, ceded))
+	return ceded
+}

@@ -37,7 +37,7 @@ func (k targetKernel) chooseCandidates() {
 	k.store(base, k.fma(k.times(-leak.BaseRate, k.state(leak.StandingsAt+leak.ShareAt)), base, base))
 	carry := k.sub(before, k.lastEstimate())
 	k.store(k.state(leak.CarryAt), k.keep(k.compare(k.state(bound.RefusalsAt), equal, k.zero()), carry))
-	moved := k.add(k.mixedMoves(), base)
+	moved := k.sub(k.add(k.mixedMoves(), base), k.cede())
 	k.store(base, k.keep(k.finite(moved), k.flushed(moved)))
 }
 

@@ -97,7 +97,8 @@ struct Selection : Choice {
   __device__ __forceinline__ float predict(float sample, bool learning) {
     const float mean = age == 0 ? rivals.held[0].prediction : clamp(idle.level + idle.offset, kLargest);
     const float mixed = mix(), left = 1 - inUse();
-    const float out = clamp(fmaf(left, left > kLeastLeft ? mean : mixed, mixed), kLargest);
+    const float reach = left > kLeastLeft ? kMissing : kMeanReach * size;
+    const float out = clamp(fmaf(left, clamp(mean, mixed - reach, mixed + reach), mixed), kLargest);
     if (!learning || !isFinite(sample)) return out;
 
     const float e = difference(sample, out), fromMean = difference(sample - idle.level, idle.offset);

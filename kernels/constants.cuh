@@ -128,6 +128,7 @@ constexpr float kNonlinearOffsetRate = 7.8125e-03f;
 constexpr float kFadeRate = 3.125e-02f;
 constexpr float kFadeEnd = 1e-06f;
 constexpr float kLeastLeft = 1e-05f;
+constexpr float kMeanReach = 1e+03f;
 
 namespace bound {
 // internal/bound/constants.go explains these.

@@ -49,12 +49,11 @@ func (c *selection) predict(sample float64, learning bool) float64 {
 		mean = float64(c.predictions[0])
 	}
 	out, inUse := c.mix()
-	if left := 1 - inUse; left > LeastLeft {
-		out += float64(left * mean)
-	} else {
-		// A gross impulse spoils the mean for long, so it gets no share through rounding.
-		out += float64(left * out)
+	left, counted := 1-inUse, mean
+	if left <= LeastLeft {
+		counted = clamp(mean, out-MeanReach*c.Size, out+MeanReach*c.Size)
 	}
+	out += float64(left * counted)
 	if !learning || !finite(sample) {
 		return out
 	}

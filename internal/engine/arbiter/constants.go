@@ -99,6 +99,8 @@ const (
 	// FadeRate is that of a share, which takes its due once it is within FadeEnd of it.
 	FadeRate = 1.0 / 32
 	FadeEnd  = 1e-6
-	// LeastLeft is the least share that the candidates leave to the mean. Less is only the rounding of theirs.
+	// Up to LeastLeft, the share that the candidates leave to the mean is only the rounding of theirs. The mean then
+	// counts as within MeanReach usual errors of them, since a gross impulse spoils it for long.
 	LeastLeft = 1e-5
+	MeanReach = 1000.0
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/rffbank/rffbank/kernels/internal/timing"
 )
 
-// cancelPlan has the sizes that cancelOutlines in package bank gives for one reference.
+// cancelPlan has the sizes that cancelPresets in package bank gives for one reference.
 func cancelPlan() *leak.Plan {
 	var bases []leak.Basis
 	var candidates []leak.Candidate

@@ -30,15 +30,15 @@ type job struct {
 
 var (
 	predicting = ownPast(64)
-	// identifying follows identifyOutlines in package bank.
+	// identifying follows identifyPresets in package bank.
 	identifying = []backend.Shape{
-		centred(64, 8), centred(64, 8), centred(64, 8), centred(36, 3), centred(24, 1),
+		centred(64, 8), centred(64, 8), centred(36, 3), centred(24, 1),
 		centred(9, 8), centred(9, 8), centred(9, 8), centred(9, 8), centred(5, 4), centred(5, 4), centred(2, 1), centred(2, 1),
 	}
 	jobs = []job{
 		{"predict", []backend.Shape{predicting}, 1, arbiter.FallingBack, 1.5},
 		{"clean", []backend.Shape{predicting}, 1, arbiter.Repairing, 1.5},
-		{"identify", identifying, 2, arbiter.Selecting, 0.24},
+		{"identify", identifying, 2, arbiter.Selecting, 0.3},
 		{name: "cancel", least: 2},
 		{"predict --ahead", []backend.Shape{seasonal(24, 168)}, 1, arbiter.Pass, 5},
 		{"cancel --lags 2560", []backend.Shape{subband(22)}, 1, arbiter.Pass, 1.5},

@@ -110,6 +110,13 @@ func TestOverhearingIsSeenInTheStepsWhereTheSlopesAgreeByLuck(t *testing.T) {
 	assert.True(t, eventsChosen(t, eye, plus(plus(smooth(0.98, 3), 0.8, quick), 8, blinks)))
 }
 
+func TestOverhearingIsSeenWhereItOnlyLooksLikeSaturation(t *testing.T) {
+	// The slope is 0.3 in the blinks and 0.8 between them, as beside a bipolar eye channel.
+	shared, blinks := smooth(0.9, 1), blinkTrain()
+	eye := plus(plus(shared, 0.5, smooth(0.9, 2)), 20, blinks)
+	assert.True(t, eventsChosen(t, eye, plus(plus(shared, 2, smooth(0.9, 3)), 6, blinks)))
+}
+
 func TestATrueLeakOfAReferenceWithEventsIsLeftToTheFilters(t *testing.T) {
 	heart, own := synth.ECG(scalpRows, 128, 1), smooth(0.9, 2)
 	floats.Scale(1/floats.Max(heart), heart)

@@ -11,8 +11,6 @@ type disagreement int
 
 const (
 	none disagreement = iota
-	// doubtful is one that a true leak could give, by saturating or by chance.
-	doubtful
 	evident
 	// opposed is evident, with a slope between the events that is absent or reversed in them.
 	opposed
@@ -25,8 +23,6 @@ const (
 	leastSurprise = 4
 	// Under leastShare of the other, a slope does the opposite of good where the other applies: it makes the channel louder.
 	leastShare = 0.5
-	// A path that saturates has at least this share of its slope in the events.
-	mostSaturated = 0.2
 	// What is under this share of its counterpart is absent.
 	absent = 0.05
 	// A target that lacks the events, and has under this share of its own between them, is taken to have a true leak.
@@ -88,34 +84,27 @@ func (s slopes) disagreement() disagreement {
 		return none
 	case s.both < absent*s.between && s.between > absent*s.during:
 		return opposed
-	case s.both < max(leastShare*s.during, mostSaturated*s.between):
+	case s.both < leastShare*max(s.during, s.between):
 		return evident
-	case s.both < leastShare*s.between:
-		return doubtful
 	}
 	return none
 }
 
-// compareSteps asks whether the references explain more of a column's steps between the events than its slopes account for.
+// compareSteps asks whether the references explain more of a column's steps between the events than its slopes in the events account for.
 // No leak does that, since a reference's own noise only lowers what it explains. It shows overhearing where the slopes agree by luck.
 // The factor is that of the sensors' steps.
 func (g *group) compareSteps(all []mixture, factor *robust.Cholesky, column int) disagreement {
-	var byEvents, byBetween float64
+	byEvents := 0.0
 	for _, x := range all {
-		steps := x.product(&g.steps, column)
-		byEvents += steps * x.product(&g.during, column) / max(x.ratio, ridge)
-		byBetween += steps * x.product(&g.between, column)
+		byEvents += x.product(&g.steps, column) * x.product(&g.during, column) / max(x.ratio, ridge)
 	}
 	products := make([]float64, g.sensors)
 	for sensor := range products {
 		products[sensor] = g.steps.product(sensor, column)
 	}
 	chance := 2 * float64(g.sensors) / g.steps.weight
-	switch explained := factor.Forward(products) - (leastExcess+chance)*g.steps.square(column); {
-	case explained > max(byEvents, byBetween):
+	if factor.Forward(products)-byEvents > (leastExcess+chance)*g.steps.square(column) {
 		return evident
-	case explained > byEvents:
-		return doubtful
 	}
 	return none
 }

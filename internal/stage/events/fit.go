@@ -7,8 +7,8 @@ func (g *group) forget() {
 	g.between.forget(kept)
 	g.steps.forget(kept)
 	for i := range g.targets {
-		g.targets[i].comparison.filters *= kept
-		g.targets[i].comparison.regression *= kept
+		g.targets[i].comparison.latest.filters *= kept
+		g.targets[i].comparison.latest.regression *= kept
 	}
 }
 

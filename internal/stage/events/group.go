@@ -154,7 +154,7 @@ func (g *group) learnBetween(samples float64) {
 	}
 	if !g.isArray() {
 		floats.Sub(g.earlier, g.deviations)
-		g.steps.add(g.earlier, samples)
+		g.steps.add(g.earlier, samples*g.steps.restraint(g.earlier[:g.sensors]))
 	}
 }
 
@@ -215,6 +215,9 @@ func (g *group) learnEvent(in, out []float32, size float64, m mode) {
 
 func (g *group) endEvent() {
 	g.tally.endEvent()
+	for i := range g.targets {
+		g.targets[i].comparison.endEvent(g.peak)
+	}
 	g.peak, g.jump = 0, 0
 	g.choose()
 }

@@ -23,6 +23,18 @@ func (m *moments) add(row []float64, weight float64) {
 	}
 }
 
+// restraint returns the weight at which a row of the sensors counts for no more than one of 3 deviations would.
+func (m *moments) restraint(sensors []float64) float64 {
+	const greatestSquare = 3 * 3
+	weight := 1.0
+	for sensor, x := range sensors {
+		if usual := m.square(sensor); x*x*weight > greatestSquare*usual && usual > 0 {
+			weight = greatestSquare * usual / (x * x)
+		}
+	}
+	return weight
+}
+
 // forget scales the sums by the share that is kept.
 func (m *moments) forget(kept float64) {
 	m.weight *= kept

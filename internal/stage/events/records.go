@@ -117,10 +117,10 @@ func (g *group) levelsOf(target int) []*robust.Level {
 
 // fields lists the numbers of a target's record.
 func (g *group) fields(target int) []*float64 {
-	t, guard := &g.targets[target], &g.guards[target]
+	c, guard := &g.targets[target].comparison, &g.guards[target]
 	fields := slices.Concat(g.tally.fields(), guard.bound.Fields(), []*float64{
-		&g.gate.held, &g.peak, &g.jump, &guard.takenLevel, &t.comparison.allowance, &t.comparison.filters, &t.comparison.regression,
-		&guard.agreement, &guard.estimated,
+		&g.gate.held, &g.peak, &g.jump, &guard.takenLevel, &guard.agreement, &guard.estimated,
+		&c.allowance, &c.latest.filters, &c.latest.regression, &c.current.filters, &c.current.regression,
 	})
 	for reference := range g.references {
 		fields = append(fields, &g.previous[reference])

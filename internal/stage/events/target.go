@@ -25,9 +25,11 @@ type comparison struct {
 	high, faded []float64
 	// allowance is the share of the events that the filters can explain by overhearing alone.
 	allowance float64
-	// The energy that each has lately left.
-	filters, regression float64
+	// Their shares of what was left of the latest events, and the energies that they have left of the one in hand.
+	latest, current leavings
 }
+
+type leavings struct{ filters, regression float64 }
 
 // fit sets the weights from a group's moments, in which the target is the given column.
 func (t *target) fit(g *group, all []mixture, column int) {
@@ -74,17 +76,26 @@ func (c *comparison) judge(deviation, filtered, spread float64, sensors []float6
 	if size < hinting {
 		weights = c.faded
 	}
-	c.filters += left(filtered)
-	c.regression += left(deviation - robust.Dot(weights, sensors))
+	c.current.filters += left(filtered)
+	c.current.regression += left(deviation - robust.Dot(weights, sensors))
+}
+
+// endEvent counts the event in hand, at a weight. Only the two's shares of it count, so that one long event, or one on
+// which the filters stumble, cannot outweigh the rest.
+func (c *comparison) endEvent(weight float64) {
+	if total := c.current.filters + c.current.regression; total > 0 {
+		c.latest.filters += weight * c.current.filters / total
+		c.latest.regression += weight * c.current.regression / total
+	}
+	c.current = leavings{}
 }
 
 // chanceLead is the share by which the two differ on one event by chance. It falls as the root of their number.
 const chanceLead = 0.5
 
 // overhears reports whether the references hear this target's wanted signal, so that only the events' leak is to go.
-// Evident disagreement decides that unless the filters win the comparison. Doubtful disagreement needs them to lose it.
+// A disagreement decides that, unless the filters win the comparison.
 func (t *target) overhears(events float64) bool {
 	c, margin := &t.comparison, chanceLead/math.Sqrt(events)
-	return t.disagreement >= evident && c.filters >= (1-margin)*(1-c.allowance)*c.regression ||
-		t.disagreement == doubtful && c.filters > (1+margin)*c.regression
+	return t.disagreement != none && c.latest.filters >= (1-margin)*(1-c.allowance)*c.latest.regression
 }

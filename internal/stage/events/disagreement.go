@@ -30,6 +30,8 @@ const (
 	leastOwn = 0.5
 	// leastExcess is the share of a target's steps, explained beyond what its slopes account for, that counts.
 	leastExcess = 0.025
+	// chanceDeviations is under 1, since a whole event says more than the one sample that it is counted as.
+	chanceDeviations = 0.5
 )
 
 // compare sets each target's disagreement.
@@ -47,7 +49,7 @@ func (g *group) compare(all []mixture) {
 		if s.during < absent*s.between && s.unexplained < leastOwn*g.between.square(column) {
 			continue
 		}
-		t.disagreement = max(s.disagreement(), g.compareSteps(all, &steps, column))
+		t.disagreement = max(s.disagreement(), g.compareSteps(all, &steps, column, s.unexplained))
 		if t.disagreement == opposed {
 			t.comparison.allowForOverhearing(g, all, column)
 		}
@@ -90,20 +92,28 @@ func (s slopes) disagreement() disagreement {
 	return none
 }
 
-// compareSteps asks whether the references explain more of a column's steps between the events than its slopes in the events account for.
-// No leak does that, since a reference's own noise only lowers what it explains. It shows overhearing where the slopes agree by luck.
-// The factor is that of the sensors' steps.
-func (g *group) compareSteps(all []mixture, factor *robust.Cholesky, column int) disagreement {
-	byEvents := 0.0
+// compareSteps asks whether the references explain more of a column's steps between the events than its slopes account for.
+// No linear leak does that, since a reference's own noise only lowers what it explains. It shows overhearing where the slopes agree by luck.
+// The factor is that of the sensors' steps, and unexplained is the column's own power.
+func (g *group) compareSteps(all []mixture, factor *robust.Cholesky, column int, unexplained float64) disagreement {
+	var byEvents, byBetween, variance float64
 	for _, x := range all {
-		byEvents += x.product(&g.steps, column) * x.product(&g.during, column) / max(x.ratio, ridge)
+		steps, ratio := x.product(&g.steps, column), max(x.ratio, ridge)
+		byEvents += steps * x.product(&g.during, column) / ratio
+		byBetween += steps * x.product(&g.between, column)
+		variance += steps * steps * max(unexplained, 0) / (ratio * g.tally.events())
 	}
+	// A few events give their slopes roughly. So the slopes between them count too, as far as chance could have parted the two.
+	accounted := min(max(byEvents, byBetween), byEvents+chanceDeviations*math.Sqrt(variance))
 	products := make([]float64, g.sensors)
 	for sensor := range products {
 		products[sensor] = g.steps.product(sensor, column)
 	}
-	chance := 2 * float64(g.sensors) / g.steps.weight
-	if factor.Forward(products)-byEvents > (leastExcess+chance)*g.steps.square(column) {
+	total, samples := g.steps.square(column), g.steps.weight
+	explained := factor.Forward(products) / total
+	// Chance lets each sensor explain a little, and moves what a true leak explains.
+	chance := 2*float64(g.sensors)/samples + math.Sqrt(leastSurprise*explained*(1-explained)/samples)
+	if explained-accounted/total > leastExcess+chance {
 		return evident
 	}
 	return none

@@ -27,5 +27,7 @@
 // steps from row to row than the slopes allow. But a path that is late, nonlinear or changing gives two relations too.
 // The filters then do better in the events than regression can, and their output stays. An array has no filters, and no choice.
 //
+// The work on the references is cheap, so each thread does it for its own targets.
+//
 // Once a target's output has been replaced, all that follows ends in cancel's bound.
 package events

@@ -39,7 +39,7 @@ func (g *group) choose() {
 	believed := g.tally.quiet < patience || g.tally.recurring() > leastEnergy*sampling*g.between.weight
 	for i := range g.targets {
 		t := &g.targets[i]
-		t.chosen = g.isArray() || believed && t.overhears(g.tally.events())
+		t.chosen = g.isArray() || believed && t.overhears(&g.tally)
 		g.guards[i].engaged = g.guards[i].engaged || t.chosen
 	}
 	g.listEngaged()

@@ -9,7 +9,7 @@ const (
 	// Before an event is certain, the gate opens from this size on. Rows under it lie between events.
 	hinting = 2.75
 	// release is what a row leaves of the held size, which carries an event across a reference's passing through its level.
-	release = 0.875
+	release = 0.92
 )
 
 // A gate finds the events in the sizes of successive rows.

@@ -12,9 +12,9 @@ const (
 	// The levels, and the moments between events, take one row in so many. There are plenty.
 	sampling = 8
 	// Most references never show an event. Once idleAfter samples have shown none, fewer rows are taken.
-	idleSampling, idleAfter = 128, 64
+	idleSampling, idleAfter = 256, 64
 	// levelMemory is in samples at the usual rate. It is longer than a blink at 1 kHz, and shorter than a drift at 128 Hz.
-	levelMemory = 64
+	levelMemory = 128
 	// A row pulls the levels no harder than one of this size. The pull is the same for all columns, which keeps a linear
 	// relation between them as it was.
 	pullingSize = 2
@@ -93,7 +93,7 @@ func (g *group) step(in, out []float32, m mode) {
 	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
 		g.learnEvent(in, out, size, m)
 	case m.learns && sampled && share == 0 && step > 0:
-		g.learnBetween(samples)
+		g.learnBetween(samples, m)
 	}
 	if wasOpen && !g.gate.open {
 		g.endEvent()
@@ -147,14 +147,17 @@ func (g *group) deviate(deviations []float64, in []float32, size float64) {
 }
 
 // learnBetween takes a sampled row between events, which stands for so many samples.
-func (g *group) learnBetween(samples float64) {
+func (g *group) learnBetween(samples float64, m mode) {
 	g.between.add(g.deviations, samples)
-	if g.tally.quiet += samples; g.tally.quiet >= patience && g.tally.quiet < patience+samples {
-		g.choose()
-	}
+	g.tally.quiet += samples
 	if !g.isArray() {
 		floats.Sub(g.earlier, g.deviations)
 		g.steps.add(g.earlier, samples*g.steps.restraint(g.earlier[:g.sensors]))
+		// The choice is renewed now and then, since events may be rare or may have ended.
+		if m.adapts && g.tally.energy > 0 && math.Mod(g.tally.quiet, patience) < samples {
+			g.forget()
+			g.fit()
+		}
 	}
 }
 
@@ -214,10 +217,11 @@ func (g *group) learnEvent(in, out []float32, size float64, m mode) {
 }
 
 func (g *group) endEvent() {
-	g.tally.endEvent()
 	for i := range g.targets {
-		g.targets[i].comparison.endEvent(g.peak)
+		c := &g.targets[i].comparison
+		c.latest, c.current = c.shares(g.tally.current.energy), leavings{}
 	}
+	g.tally.endEvent()
 	g.peak, g.jump = 0, 0
 	g.choose()
 }

@@ -73,7 +73,7 @@ func (o *offline) survey(ctx context.Context) error {
 // judge compares the filters with regression over the whole recording, if any target's choice depends on that.
 func (o *offline) judge(ctx context.Context) error {
 	inDoubt := func(g *group) bool {
-		return !g.isArray() && slices.ContainsFunc(g.targets, func(t target) bool { return t.disagreement != none })
+		return slices.ContainsFunc(g.targets, func(t target) bool { return t.disagreement != none })
 	}
 	if !slices.ContainsFunc(o.groups, inDoubt) {
 		return nil

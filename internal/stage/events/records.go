@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/stage"
-	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 // greatestValue is beyond any sum that float32 signals give, and keeps the product of two finite.
@@ -47,8 +47,8 @@ func (s *Stage) Load(r *stage.Record) error {
 	r.Scalars(fields...)
 	fields = append(fields, g.loadSensors(r, i)...)
 	tooLarge := func(field *float64) bool { return !(math.Abs(*field) <= greatestValue) }
-	invalid := func(level *robust.Level) bool { return !level.Valid() }
-	if slices.ContainsFunc(fields, tooLarge) || slices.ContainsFunc(g.levelsOf(i), invalid) || !g.tally.valid() || !g.guards[i].bound.IsSound() {
+	invalid := func(column int) bool { return !g.levels[column].Valid() }
+	if slices.ContainsFunc(fields, tooLarge) || slices.ContainsFunc(g.columnsOf(i), invalid) || !g.tally.valid() || !g.guards[i].bound.IsSound() {
 		g.lostSensor = false
 		r.Fail("has sums of events that no run could give")
 	}
@@ -100,19 +100,7 @@ func (s *Stage) Settle() error {
 
 // columnsOf lists the columns that a target's record holds: the references, and its own.
 func (g *group) columnsOf(target int) []int {
-	var columns []int
-	for column := range g.references {
-		columns = append(columns, column)
-	}
-	return append(columns, g.references+target)
-}
-
-func (g *group) levelsOf(target int) []*robust.Level {
-	var levels []*robust.Level
-	for _, column := range g.columnsOf(target) {
-		levels = append(levels, &g.levels[column])
-	}
-	return levels
+	return append(backend.Consecutive(0, g.references), g.references+target)
 }
 
 // fields lists the numbers of a target's record.
@@ -120,22 +108,15 @@ func (g *group) fields(target int) []*float64 {
 	c, guard := &g.targets[target].comparison, &g.guards[target]
 	fields := slices.Concat(g.tally.fields(), guard.bound.Fields(), []*float64{
 		&g.gate.held, &g.peak, &g.jump, &guard.takenLevel, &guard.agreement, &guard.estimated,
+		&g.during.weight, &g.between.weight, &g.steps.weight,
 		&c.allowance, &c.latest.filters, &c.latest.regression, &c.current.filters, &c.current.regression,
 	})
 	for reference := range g.references {
 		fields = append(fields, &g.previous[reference])
 	}
 	for _, column := range g.columnsOf(target) {
-		fields = append(fields, &g.earlier[column])
-	}
-	for _, level := range g.levelsOf(target) {
-		fields = append(fields, level.Fields()...)
-	}
-	for _, m := range []*moments{&g.during, &g.between, &g.steps} {
-		fields = append(fields, &m.weight)
-		for _, column := range g.columnsOf(target) {
-			fields = append(fields, &m.squares[column])
-		}
+		fields = append(fields, &g.earlier[column], &g.during.squares[column], &g.between.squares[column], &g.steps.squares[column])
+		fields = append(fields, g.levels[column].Fields()...)
 	}
 	return fields
 }

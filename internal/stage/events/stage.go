@@ -98,7 +98,7 @@ func (s *Stage) Calibrate(first *stage.Frame) error {
 	for _, g := range s.groups {
 		for i, c := range g.columns {
 			// A reference's spread decides what is an event, and so is worth more samples.
-			samples := levelMemory
+			samples := levelMemory / 2
 			if i < g.references {
 				samples = first.Rows()
 			}

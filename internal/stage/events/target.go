@@ -53,11 +53,15 @@ func (t *target) fit(g *group, all []mixture, column int) {
 // and must then do better than both. With their lags they overhear at an event's height too, about half as well.
 func (c *comparison) allowForOverhearing(g *group, all []mixture, column int) {
 	clear(c.faded)
+	// At an event's height regression leaves the target's own power, and what is overheard at the wrong slope.
+	own, overheard := g.between.square(column), 0.0
 	for _, x := range all {
 		b := x.product(&g.between, column)
 		floats.AddScaled(c.faded, b, x.weights)
-		c.allowance += b * b / g.between.square(column) / 2
+		miss := b - x.product(&g.during, column)/max(x.ratio, ridge)
+		own, overheard = own-b*b, overheard+miss*miss
 	}
+	c.allowance = overheard / (max(own, 0) + overheard) / 2
 }
 
 // judge adds a row of an event, of the given size, from which neither has learned. The deviations are the channel's before
@@ -80,22 +84,25 @@ func (c *comparison) judge(deviation, filtered, spread float64, sensors []float6
 	c.current.regression += left(deviation - robust.Dot(weights, sensors))
 }
 
-// endEvent counts the event in hand, at a weight. Only the two's shares of it count, so that one long event, or one on
-// which the filters stumble, cannot outweigh the rest.
-func (c *comparison) endEvent(weight float64) {
-	if total := c.current.filters + c.current.regression; total > 0 {
-		c.latest.filters += weight * c.current.filters / total
-		c.latest.regression += weight * c.current.regression / total
+// shares returns the two's shares of the latest events and of the one in hand, which has the given energy. Only shares
+// count, so that one event on which the filters stumble cannot outweigh the rest.
+func (c *comparison) shares(energy float64) leavings {
+	total := c.current.filters + c.current.regression
+	if total == 0 {
+		return c.latest
 	}
-	c.current = leavings{}
+	return leavings{c.latest.filters + energy*c.current.filters/total, c.latest.regression + energy*c.current.regression/total}
 }
 
-// chanceLead is the share by which the two differ on one event by chance. It falls as the root of their number.
-const chanceLead = 0.5
+// Filters fit a few events by chance. So after n of them they must lead by the share leastEvents/n, or by clearLead.
+const leastEvents, clearLead = 2.5, 0.4
 
 // overhears reports whether the references hear this target's wanted signal, so that only the events' leak is to go.
 // A disagreement decides that, unless the filters win the comparison.
-func (t *target) overhears(events float64) bool {
-	c, margin := &t.comparison, chanceLead/math.Sqrt(events)
-	return t.disagreement != none && c.latest.filters >= (1-margin)*(1-c.allowance)*c.latest.regression
+func (t *target) overhears(seen *tally) bool {
+	if t.disagreement == none {
+		return false
+	}
+	left, lead := t.comparison.shares(seen.current.energy), min(leastEvents/seen.events(), clearLead)
+	return left.filters >= (1-lead)*(1-t.comparison.allowance)*left.regression
 }

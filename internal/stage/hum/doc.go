@@ -6,7 +6,7 @@
 //
 //	out = x − Σ Re(Aₖ exp(ikφ))
 //
-// A stretch in which x stands still has no hum, and comes out as it went in. The live output ends in
+// A stretch in which x stands still has no hum, and comes out as it went in. Live or offline, the output ends in
 // cancel's bound, since a hum may stop or turn over just when it has been learned.
 //
 // # Measuring
@@ -38,7 +38,8 @@
 //	P′ ∝ P max((4r + m₀)/(4r + m), 1/2)⁵
 //	Aₖ = Σ P a
 //
-// Each P then gains 10⁻⁹, so that hum may start, stop or change. Lastly the oscillator's frequency moves by a share
+// Each P then gains 10⁻⁹, so that hum may start, stop or change. A miss of over 16r is a jump, after which each tracker learns its
+// level anew. A harmonic that is all but surely absent is not subtracted, and is tracked in only one frame of four. Lastly the oscillator's frequency moves by a share
 // of the rate at which the amplitudes turn, Im(b/a)/k, averaged over the harmonics by how well each is known.
 //
 // # Offline

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/rffbank/rffbank/internal/engine/backend"
 )
 
@@ -109,6 +107,8 @@ func (c *conversion) convertTarget(t *Target) {
 		}
 	}
 	t.Remix(p)
-	t.Base -= floats.Dot(t.Mix, c.shifts) + t.Bound.Offset
-	t.Bound.Offset = 0
+	for i, w := range t.Mix {
+		t.Base -= w * c.shifts[i]
+	}
+	t.Base, t.Bound.Offset = t.Base-t.Bound.Offset, 0
 }

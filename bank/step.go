@@ -16,6 +16,7 @@ import (
 //   - Scores, Deviations, ZScores, Lower, Upper and Damage are each nil, or shaped like Out and filled too.
 //   - Lengths is nil, or gives how many of the rows each channel has. Time stands still for it in the rest.
 //   - Frozen learns nothing. FreeRun also has each filter read its own predictions in place of its target.
+//     Unless the filter is plain and has no Feedback, its output then stays within one range of its target's range.
 //   - Next is nil, or up to [Bank.Lookahead] rows that follow In.
 //   - AfterBreak says that the first row does not follow on from the last block. The models stay, and their past goes.
 //

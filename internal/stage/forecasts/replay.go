@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
 // replay takes some filters through their series on a backend of their own. Filter i reads column i.
@@ -128,5 +129,5 @@ func (r *replay) resize(mode backend.Mode) {
 	b := &r.block
 	b.Mode, b.Rows = mode, slices.Max(b.Lengths)
 	size := b.Rows * len(r.filters)
-	b.In, b.Out = slices.Grow(b.In[:0], size)[:size], slices.Grow(b.Out[:0], size)[:size]
+	b.In, b.Out = stage.Resized(b.In, size), stage.Resized(b.Out, size)
 }

@@ -14,10 +14,13 @@ import (
 // the samples that are known anyway: the centre, the probes that calibration keeps, and the last one.
 type OwnPast struct {
 	filters *filters.Stage
-	// bounded lists its filters. last has the latest target of every filter, or NaN.
-	bounded []int
-	last    []float64
+	bounded []ownFilter
+	// last has the latest target of every filter, or NaN.
+	last []float64
 }
+
+// ownFilter has a filter, its target, and the place of that in the rows that the filters read.
+type ownFilter struct{ filter, target, column int }
 
 // NewOwnPast leaves out a plain filter, which runs as it is.
 func NewOwnPast(own *filters.Stage) *OwnPast {
@@ -25,7 +28,7 @@ func NewOwnPast(own *filters.Stage) *OwnPast {
 	for i, f := range own.Filters {
 		s.Renew(i, nil)
 		if !f.Plain && !f.Feedback && own.Spec.ShapeOf(f.First).ReadsOwnPast() {
-			s.bounded = append(s.bounded, i)
+			s.bounded = append(s.bounded, ownFilter{i, f.Target, own.TargetColumn(i)})
 		}
 	}
 	return s
@@ -42,29 +45,28 @@ func (s *OwnPast) Renew(filter int, _ []float32) { s.last[filter] = math.NaN() }
 
 // Step implements stage.Stage.
 func (s *OwnPast) Step(f *stage.Frame) error {
-	for _, i := range s.bounded {
-		if f.FreeRun {
-			s.bound(f, i)
-		} else {
-			s.noteLast(f, i)
+	if f.FreeRun {
+		s.bound(f.Out)
+		return nil
+	}
+	in, width := f.Input(), s.filters.Spec.Channels
+	for _, own := range s.bounded {
+		for row := f.Length(own.target) - 1; row >= 0; row-- {
+			if v := float64(in[row*width+own.column]); isFinite(v) {
+				s.last[own.filter] = v
+				break
+			}
 		}
 	}
 	return nil
 }
 
-func (s *OwnPast) noteLast(f *stage.Frame, filter int) {
-	for row := f.Length(s.filters.Filters[filter].Target) - 1; row >= 0; row-- {
-		if v := float64(f.Input()[row*s.filters.Spec.Channels+s.filters.TargetColumn(filter)]); isFinite(v) {
-			s.last[filter] = v
-			return
+func (s *OwnPast) bound(out []float32) {
+	for _, own := range s.bounded {
+		limits := watchedSpan(s.filters.Watched(own.column)).with(s.last[own.filter]).widened()
+		for at := own.filter; at < len(out); at += len(s.last) {
+			out[at] = float32(limits.hold(float64(out[at])))
 		}
-	}
-}
-
-func (s *OwnPast) bound(f *stage.Frame, filter int) {
-	limits := watchedSpan(s.filters.Watched(s.filters.TargetColumn(filter))).with(s.last[filter]).widened()
-	for at := filter; at < len(f.Out); at += len(s.last) {
-		f.Out[at] = float32(limits.hold(float64(f.Out[at])))
 	}
 }
 

@@ -57,18 +57,49 @@ func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
 	assert.InDelta(t, rest[100], byFormula(file.Filters[0], [][]float64{force, simulated}, cut+100), 1e-3)
 }
 
-// Noise in the target's lags damps a model that is fitted to predict one row.
-func TestANoisyResonatorRingsInAFreeRun(t *testing.T) {
-	const rows, trained = 3500, 3000
-	kicks, noise := synth.Noise{Sigma: 1}.Series(rows, 1), synth.Noise{Sigma: 0.03}.Series(rows, 2)
-	drive, position := tabulate(rows, func(row int) float64 { return kicks[row/30] }), make([]float64, rows)
-	for row := 2; row < rows; row++ {
-		position[row] = 1.96*position[row-1] - 0.99*position[row-2] + 0.01*drive[row]
+func TestSlowAndNoisySystemsRunFreeAfterOneLivePass(t *testing.T) {
+	const rows, trained = 4000, 3000
+	kicks := synth.Noise{Sigma: 1}.Series(rows, 1)
+	drive := tabulate(rows, func(row int) float64 { return kicks[row/30] })
+	for name, c := range map[string]struct {
+		// next takes the last two outputs and the input.
+		next  func(last, before, u float64) float64
+		noise float64
+	}{
+		"a resonator": {func(last, before, u float64) float64 { return 1.96*last - 0.99*before + 0.01*u }, 0.03},
+		"a heater":    {func(last, _, u float64) float64 { return 0.998*last + 0.002*u*u }, 0.003},
+	} {
+		truth, noise := make([]float64, rows), synth.Noise{Sigma: c.noise}.Series(rows, 2)
+		for row := 2; row < rows; row++ {
+			truth[row] = c.next(truth[row-1], truth[row-2], drive[row])
+		}
+		in := synth.Interleave(drive[:trained], tabulate(trained, func(row int) float64 { return truth[row] + noise[row] }))
+		b := calibrated(t, system(bank.Settings{Feedback: 3, Lags: 3}), in)
+		step(t, b, in)
+		missed := errorDB(runFree(t, b, drive[trained:]), 0, truth[trained:], 0) - 10*math.Log10(stat.Variance(truth, nil))
+		assert.Less(t, missed, -15.0, name)
 	}
-	in := synth.Interleave(drive[:trained], tabulate(trained, func(row int) float64 { return position[row] + noise[row] }))
+}
+
+// The drive repeats, so cosines of the position can fit the whole recording and know nothing of the motor.
+func TestAMotorsModelIsNotItsPathLearnedByHeart(t *testing.T) {
+	const rows, trained = 4000, 3000
+	drive := tabulate(rows, func(row int) float64 {
+		if row >= trained {
+			return math.Sin(2 * math.Pi * float64(row) / 330)
+		}
+		return math.Sin(2*math.Pi*float64(row)/500) + 0.5*math.Sin(2*math.Pi*float64(row)/100)
+	})
+	position, speed := make([]float64, rows), 0.0
+	for row := 1; row < rows; row++ {
+		speed += 0.05 * (drive[row] - speed - 0.1*math.Tanh(20*speed))
+		position[row] = position[row-1] + speed
+	}
+	in := synth.Interleave(drive[:trained], position[:trained])
 	b := calibrated(t, system(bank.Settings{Feedback: 3, Lags: 3}), in)
-	step(t, b, in)
-	assert.Less(t, errorDB(runFree(t, b, drive[trained:]), 0, position[trained:], 0), powerDB(position)-15)
+	offlineOver(t, b, []bank.Block{{In: in}})
+	missed := errorDB(runFree(t, b, drive[trained:]), 0, position[trained:], 0) - 10*math.Log10(stat.Variance(position, nil))
+	assert.Less(t, missed, -24.0)
 }
 
 func TestAFreeRunStaysNearTheRangeOfItsTraining(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rffbank/rffbank/internal/codec/formula"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/filters"
@@ -51,32 +50,6 @@ func (s *Stage) reread(systems []*system) recording {
 	}
 }
 
-// trial is one candidate's free run over the recording.
-type trial struct {
-	*model
-	// system indexes the recording's.
-	system        int
-	onDifferences bool
-	lines         lines
-	// filled counts the measured targets in its lines. miss is the sum of its absolute errors in the scored rows after those.
-	filled, scored int
-	miss           float64
-	// unrefined is the miss of the candidate that it was refined from.
-	unrefined float64
-	// unknown counts the latest rows in which every source was missing.
-	unknown int
-	// observe is nil, or hears of each output and its error, which is NaN at a gap.
-	observe func(out, e float64)
-}
-
-// again returns a trial of another model of the same system, which has yet to run.
-func (t *trial) again(p formula.Part) *trial {
-	return &trial{
-		model: newModel(p), system: t.system, onDifferences: t.onDifferences, unrefined: t.unrefined,
-		lines: newLines(len(t.lines), len(t.lines[0])),
-	}
-}
-
 func byMiss(a, b *trial) int  { return cmp.Compare(a.miss, b.miss) }
 func byScore(a, b *trial) int { return cmp.Compare(a.score(), b.score()) }
 
@@ -92,11 +65,14 @@ func (t *trial) score() float64 {
 }
 
 // choose gives each system the candidate that simulates the recording best, once each has been refined.
-func (s *Stage) choose(ctx context.Context, systems []*system, rec recording) error {
+//
+// A young filter is biased by its first rows, in which its lags were empty. So where the recording is a history that
+// has lost no rows, retrain has copies of the candidates learn it anew.
+func (s *Stage) choose(ctx context.Context, systems []*system, rec recording, retrain bool) error {
 	if len(systems) == 0 {
 		return nil
 	}
-	trials, err := s.candidates(ctx, systems, rec)
+	trials, err := s.candidates(ctx, systems, rec, retrain)
 	if err != nil {
 		return err
 	}
@@ -104,7 +80,7 @@ func (s *Stage) choose(ctx context.Context, systems []*system, rec recording) er
 		return err
 	}
 	for k := range trials {
-		trials[k] = shortlist(trials[k])
+		trials[k] = systems[k].shortlist(trials[k])
 	}
 	if err := refine(ctx, rec, slices.Concat(trials...)); err != nil {
 		return err
@@ -116,89 +92,57 @@ func (s *Stage) choose(ctx context.Context, systems []*system, rec recording) er
 }
 
 // shortlist returns those of a system's trials that are to be refined. Cosines take most of the time, so it leaves out
-// a trial with them that another such has clearly beaten.
-func shortlist(trials []*trial) (kept []*trial) {
+// a trial with them that another such has clearly beaten. Where the system has an integrator it leaves out all, since
+// they would only learn by heart which level went with which input.
+func (sys *system) shortlist(trials []*trial) (kept []*trial) {
 	const clearly = 0.8
+	integrates := sys.integrates(trials)
 	for _, t := range trials {
 		beats := func(other *trial) bool { return other.hasCosines() && other.miss < clearly*t.miss }
-		if !t.hasCosines() || !slices.ContainsFunc(trials, beats) {
+		if !t.hasCosines() || !integrates && !slices.ContainsFunc(trials, beats) {
 			t.unrefined, kept = t.miss, append(kept, t)
 		}
 	}
 	return kept
 }
 
-// candidates returns the trials of each system, which have yet to run.
-func (s *Stage) candidates(ctx context.Context, systems []*system, rec recording) ([][]*trial, error) {
-	trials, units := make([][]*trial, len(systems)), make([][]backend.Calibration, len(systems))
-	enter := func(k int, p formula.Part, onDifferences bool) {
-		limits := systems[k].targets.widened()
-		if onDifferences {
-			p = integrated(p, limits.units())
-		}
-		like := trial{system: k, onDifferences: onDifferences, lines: systems[k].lines}
-		trials[k] = append(trials[k], like.again(bounded(p, limits)))
+// integrates reports whether a trial on differences beats the other linear ones, and a constant too.
+func (sys *system) integrates(trials []*trial) bool {
+	// A constant misses by up to about this share of the targets' range.
+	const constantMiss = 1.0 / 3
+	linear := slices.DeleteFunc(slices.Clone(trials), (*trial).hasCosines)
+	if len(linear) == 0 {
+		return false
 	}
+	best := slices.MinFunc(linear, byMiss)
+	return best.onDifferences && best.miss < constantMiss*(sys.targets.high-sys.targets.low)*float64(best.scored)
+}
+
+// candidates returns the trials of each system, which have yet to run.
+func (s *Stage) candidates(ctx context.Context, systems []*system, rec recording, retrain bool) (trials [][]*trial, err error) {
+	lasting := make([][]*copied, len(systems))
 	for k, sys := range systems {
-		err := s.filters.Each([]int{sys.filter}, func(i int, states []backend.State) {
-			for _, c := range s.lasting(i) {
-				enter(k, filters.Part(&s.filters.Spec, c, &states[c-s.filters.Filters[i].First]), false)
-			}
-			for _, source := range states[0].Sources {
-				units[k] = append(units[k], source.Calibration)
-			}
-		})
-		if err != nil {
+		if lasting[k], err = s.lastingCopies(k, sys); err != nil {
 			return nil, err
 		}
 	}
-	err := s.trainOnDifferences(ctx, systems, units, rec, func(k int, p formula.Part) { enter(k, p, true) })
-	return trials, err
-}
-
-// lasting lists those of a filter's candidates that remember nearly as long as any. The others know only the last rows.
-func (s *Stage) lasting(filter int) []int {
-	const leastShare = 0.05
-	o := s.filters.Filters[filter]
-	all := backend.Consecutive(o.First, o.First+o.Count)
-	rate := func(c int) float64 { return 1 - s.filters.Spec.Filters[c].Forget }
-	slowest := rate(slices.MinFunc(all, func(a, b int) int { return cmp.Compare(rate(a), rate(b)) }))
-	return slices.DeleteFunc(all, func(c int) bool { return leastShare*rate(c) > slowest })
-}
-
-func runAll(ctx context.Context, rec recording, trials []*trial) error {
-	return rec(ctx, func(rows [][]float32) error {
-		for _, t := range trials {
-			t.run(rows[t.system])
-		}
-		return nil
-	})
-}
-
-// run reads measured targets until its lines are full, and its own output from then on. It starts so again after a pause.
-func (t *trial) run(rows []float32) {
-	for row := range slices.Chunk(rows, len(t.lines)) {
-		if t.unknown++; slices.ContainsFunc(row, func(v float32) bool { return isFinite(float64(v)) }) {
-			t.unknown = 0
-		} else if t.unknown >= len(t.lines[backend.Target]) {
-			t.filled = 0
-		}
-		t.lines.addInputs(row)
-		target := float64(row[backend.Target])
-		if t.filled < len(t.lines[backend.Target]) {
-			t.lines.add(backend.Target, target)
-			if isFinite(target) {
-				t.filled++
-			}
-			continue
-		}
-		out := t.predict(t.lines)
-		t.lines.add(backend.Target, out)
-		if isFinite(target) {
-			t.miss, t.scored = t.miss+math.Abs(target-out), t.scored+1
-		}
-		if t.observe != nil {
-			t.observe(out, target-out)
-		}
+	onDifferences, err := s.trainOnDifferences(ctx, systems, lasting, rec)
+	onLevels := slices.Concat(lasting...)
+	if retrain && err == nil {
+		hasLostRows := func(c *copied) bool { return systems[c.system].history.Held(backend.Target) == HistoryRows }
+		err = s.train(ctx, slices.DeleteFunc(slices.Clone(onLevels), hasLostRows), systems, rec)
 	}
+	if err != nil {
+		return nil, err
+	}
+	trials = make([][]*trial, len(systems))
+	for i, c := range slices.Concat(onLevels, onDifferences) {
+		like := trial{system: c.system, onDifferences: i >= len(onLevels), lines: systems[c.system].lines}
+		p, limits := filters.Part(&s.filters.Spec, c.candidate, c.state), systems[c.system].targets.widened()
+		if like.onDifferences {
+			p = integrated(p, limits.units())
+		}
+		trials[c.system] = append(trials[c.system], like.again(bounded(p, limits)))
+	}
+	return trials, nil
 }

@@ -83,7 +83,7 @@ func (*Stage) Close() error { return nil }
 func (s *Stage) Step(f *stage.Frame) error {
 	if f.FreeRun && slices.ContainsFunc(s.systems, (*system).isUndecided) {
 		undecided := s.listed((*system).isUndecided)
-		if err := s.choose(context.Background(), undecided, remembered(undecided)); err != nil {
+		if err := s.choose(context.Background(), undecided, remembered(undecided), true); err != nil {
 			return err
 		}
 	}
@@ -168,7 +168,7 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 			return err
 		}
 		choosing := s.listed((*system).canChoose)
-		return s.choose(ctx, choosing, s.reread(choosing))
+		return s.choose(ctx, choosing, s.reread(choosing), false)
 	}
 }
 

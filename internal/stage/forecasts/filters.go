@@ -47,7 +47,7 @@ type own struct {
 func newChaotic() *own {
 	// It has 64 features, and the loss and limit of a channel's own filter.
 	const (
-		lags, cosines, bandwidth = 6, 57, 2
+		lags, cosines, bandwidth = 6, 57, 1.3
 		gamma, wide, limit       = 0.3, 36, 1e4
 	)
 	shape := backend.Shape{

@@ -7,7 +7,7 @@
 //     the input's. After a Rewind this holds, with Advance added, from the row that the last pass had reached.
 //
 // What is not believed goes into an offset, which is left out of the estimate from then on. So when a reference pops or
-// hits its rail, its sound part is still used.
+// hits its rail, its sound part is still used. An offset that lasts is ceded to whatever makes the estimates.
 //
 // It needs no units and no later rows. This file is the definition. Its float32 twins are cpu/internal/lanes/gen/bound.go
 // and kernels/bound.cuh.

@@ -47,7 +47,7 @@ func TestSquaredErrorsGiveLeastSquares(t *testing.T) {
 		var products mat.Dense
 		products.Mul(rows.T(), rows)
 		power := mat.Trace(&products) - products.At(references, references)
-		products.Scale(1/(1+power/float64((run+1)*leak.RunRows)), &products)
+		products.Scale(1/(1+power/float64((run+1)*leak.RunRows))/(1+power/1e6), &products)
 		sums.Add(sums, &products)
 	}
 

@@ -75,7 +75,7 @@ func (t *Target) AppendFields(fields []*float64) []*float64 {
 // Weights that are not finite are cleared by the next run.
 func (t *Target) IsSound() bool {
 	for _, s := range t.Standings {
-		if !(s.Regret >= 0 && s.Regret <= GreatestRegret && s.Share >= 0 && s.Share <= 1+FadeEnd && math.Abs(s.Use)+math.Abs(s.Missed) <= 3) {
+		if !(s.Regret >= 0 && s.Regret <= GreatestRegret && s.Share >= 0 && s.Share <= 1+FadeEnd && max(math.Abs(s.Use), math.Abs(s.Missed)) <= 2) {
 			return false
 		}
 	}

@@ -43,7 +43,7 @@ func FromMark(text string) (*Line, error) {
 	_, err := binary.Decode(stored, binary.LittleEndian, &m)
 	const everyDay, mostSince = 1<<7 - 1, 1 << 60
 	opens := m.Closed < everyDay && m.Opens >= 0 && m.Opens <= m.Night && m.Night < day
-	if err != nil || !(m.Step > 0) || math.IsInf(m.Step, 0) || !opens || m.Day < firstWorkingDay || max(m.Since, -m.Since) > mostSince {
+	if err != nil || !(m.Step > 0) || math.IsInf(m.Step, 0) || !opens || m.Days >= 1<<31 || m.Day < firstWorkingDay || max(m.Since, -m.Since) > mostSince {
 		return nil, errors.New("the last time in the checkpoint is damaged")
 	}
 	kind := Kind(m.Kind)

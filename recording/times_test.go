@@ -207,7 +207,7 @@ func TestAColumnOfYearsIsTheTime(t *testing.T) {
 
 func TestADateMayBeSplitOverColumns(t *testing.T) {
 	for want, content := range map[string]string{
-		"year,month,y\n2003,1,0\n":              tableOf("year,month,y", 36, func(i int) string { return fmt.Sprintf("%d,%d,%d", 2000+i/12, 1+i%12, i*i%97) }),
+		"year,month,y\n2003,1,0\n":              tableOf("year,month,y", 36, func(i int) string { return fmt.Sprintf("%d.0,%d.0,%d", 2000+i/12, 1+i%12, i*i%97) }),
 		"day,month,year,hour,y\n1,2,2024,0,0\n": tableOf("day,month,year,hour,y", 72, func(i int) string { return fmt.Sprintf("%d,1,2024,%d,%d", 29+i/24, i%24, i*i%97) }),
 		"date,hour,y\n2024-02-01,0,0\n":         tableOf("date,hour,y", 72, func(i int) string { return fmt.Sprintf("2024-01-%d,%d,%d", 29+i/24, i%24, i*i%97) }),
 	} {

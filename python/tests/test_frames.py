@@ -162,7 +162,11 @@ def test_the_time_of_an_xarray_is_the_dimension_that_holds_dates(wide):
 
 @pytest.mark.parametrize(
     ("name", "times"),
-    [("t", np.arange(300) / 100), ("year", 1700 + np.arange(300)), ("d", pd.date_range("2024", periods=300).astype(str))],
+    [
+        ("t", np.arange(300) / 100),
+        ("year", 1700 + np.arange(300)),
+        ("d", pd.date_range("2024", periods=300).astype(str)),
+    ],
 )
 def test_the_time_of_an_xarray_is_found_as_a_tables_is(x, name, times):
     array = xr.DataArray(x[:300].T, {name: times}, ("id", name))

@@ -57,8 +57,14 @@ func Join(cells []string, listed []int) string {
 	if len(listed) == 1 {
 		return cells[listed[0]]
 	}
-	// A date beside its time of day may be stored as a timestamp at midnight.
-	return strings.Replace(strings.Join(pick.At(cells, listed), " "), " 00:00:00 ", " ", 1)
+	// A date may be stored as a timestamp at midnight, and a year or an hour as a float.
+	parts := pick.At(cells, listed)
+	for i, part := range parts {
+		if !strings.Contains(part, ":") {
+			parts[i] = strings.TrimSuffix(part, ".0")
+		}
+	}
+	return strings.Replace(strings.Join(parts, " "), " 00:00:00 ", " ", 1)
 }
 
 // Parse reads a number, a date, a time of day, or a date and a time with any zone. Other text gives None.

@@ -241,6 +241,7 @@ func TestSeriesThatShareNoTimeAreToldByTheirKey(t *testing.T) {
 		"ts,node,y":     {func(i int) string { return fmt.Sprintf("%d,n%d", 1_700_000_000+i/2*10+i*i%7, i%2) }, 2},
 		"id,day_name,y": {func(i int) string { return fmt.Sprintf("item%d,d_%d", i/600, i%600) }, 2},
 		"k,who,y":       {func(i int) string { return fmt.Sprintf("%d,w%d", i/300, i%300) }, 300},
+		"city,n1,y":     {func(i int) string { return fmt.Sprintf("c%d,%d", i/100, i%100+i/400*1000) }, 12},
 		"count,mark,y":  {func(i int) string { return fmt.Sprintf("%d,%d", i%256, i/300%2) }, 0},
 	} {
 		info, _ := mustLoad(t, fileWith(t, "a.csv", tableOf(header, 1200, func(i int) string { return fmt.Sprint(c.row(i), ",", i*i%997) })), Options{})

@@ -86,7 +86,7 @@ def _find_clock(x: Any, named: object) -> Hashable:
             raise ValueError(f"each of {clocks} may be the time; name one with `time_column`")
         if clocks:
             return clocks[0]
-    return "time" if "time" in along_one else x.dims[0]  # type: ignore[no-any-return]
+    return "time" if "time" in along_one else x.dims[0]
 
 
 def _holds_times(coordinate: Any) -> bool:
@@ -97,7 +97,7 @@ def _holds_times(coordinate: Any) -> bool:
 
 
 def _is_time_column(coordinate: Any) -> bool:
-    """Whether the library would take a coordinate for a table's time. A few rows leave that to its name or its dates."""
+    """Whether the library would take a coordinate for a table's time. A few rows leave that to its name or dates."""
     index = coordinate.variable.to_index()[:_NAMING_ROWS]
     if index.nlevels > 1 or len(index) == 0:
         return False

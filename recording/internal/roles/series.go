@@ -153,12 +153,12 @@ func (t *Table) findOrdinal(given []int) (ordinal []int) {
 	return ordinal
 }
 
-// isOrdinal reports whether a key tells apart the rows that share a number, and keeps one value until the numbers start again.
+// isOrdinal reports whether a key tells apart the rows that share a number, and keeps one value while the numbers count.
 func (t *Table) isOrdinal(column int, trend trend) bool {
 	const fewStates = 4 // long runs of a number, whose rows any coarse signal would tell apart
 	key, numbers := t.keyOf(column), t.numbers(column)
 	for i := 1; i < len(numbers) && trend.falls > 0; i++ {
-		if numbers[i] > numbers[i-1] && !slices.Equal(pick.At(t.Rows[i], key), pick.At(t.Rows[i-1], key)) {
+		if numbers[i] == numbers[i-1]+1 && !slices.Equal(pick.At(t.Rows[i], key), pick.At(t.Rows[i-1], key)) {
 			return false
 		}
 	}

@@ -1,7 +1,7 @@
 package events
 
-// forget makes room in the moments for the events since the last fit.
-func (g *group) forget() {
+// refit makes room in the moments for the events since the last fit, and fits again.
+func (g *group) refit() {
 	kept := g.tally.forget()
 	g.during.forget(kept)
 	g.between.forget(kept)
@@ -10,6 +10,7 @@ func (g *group) forget() {
 		g.targets[i].comparison.latest.filters *= kept
 		g.targets[i].comparison.latest.regression *= kept
 	}
+	g.fit()
 }
 
 // fit renews every target's weights from the moments.

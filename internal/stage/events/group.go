@@ -86,8 +86,10 @@ func (g *group) step(in, out []float32, m mode) {
 	if nextSampled {
 		g.deviate(g.earlier, in, size)
 	}
-	if m.writes && (share > 0 || sampled) {
-		g.followGuards(in, out, share, stride)
+	if m.writes && share > 0 {
+		g.followGuards(in, out, 1)
+	} else if m.writes && sampled {
+		g.followGuards(in, out, float64(stride))
 	}
 	switch {
 	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
@@ -155,8 +157,7 @@ func (g *group) learnBetween(samples float64, m mode) {
 		g.steps.add(g.earlier, samples*g.steps.restraint(g.earlier[:g.sensors]))
 		// The choice is renewed now and then, since events may be rare or may have ended.
 		if m.adapts && g.tally.energy > 0 && math.Mod(g.tally.quiet, patience) < samples {
-			g.forget()
-			g.fit()
+			g.refit()
 		}
 	}
 }
@@ -179,11 +180,7 @@ func (g *group) follow(in, out []float32, size, samples float64) {
 }
 
 // followGuards shows a row to the bounds that are not yet engaged. They see each row of an event, and the sampled ones between.
-func (g *group) followGuards(in, out []float32, share float64, stride int64) {
-	rows := float64(stride)
-	if share > 0 {
-		rows = 1
-	}
+func (g *group) followGuards(in, out []float32, rows float64) {
 	for i, c := range g.columns[g.references:] {
 		if guard := &g.guards[i]; !guard.engaged {
 			guard.bound.Follow(in[c], out[g.filters[i]], rows)
@@ -211,8 +208,7 @@ func (g *group) learnEvent(in, out []float32, size float64, m mode) {
 		g.during.add(g.deviations, weight)
 	}
 	if m.adapts && g.tally.unfitted > refitShare*g.tally.energy {
-		g.forget()
-		g.fit()
+		g.refit()
 	}
 }
 

@@ -93,7 +93,7 @@ func (g *group) step(in, out []float32, m mode) {
 	}
 	switch {
 	case g.gate.open && size > 0 && (m.learns || m.judges) && !g.isFault(size, step):
-		g.learnEvent(in, out, size, m)
+		g.learnEvent(out, size, m)
 	case m.learns && sampled && share == 0 && step > 0:
 		g.learnBetween(samples, m)
 	}
@@ -189,7 +189,7 @@ func (g *group) followGuards(in, out []float32, rows float64) {
 }
 
 // learnEvent takes a row of an event.
-func (g *group) learnEvent(in, out []float32, size float64, m mode) {
+func (g *group) learnEvent(out []float32, size float64, m mode) {
 	weight := g.tally.credit(size)
 	if weight == 0 {
 		return

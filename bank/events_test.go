@@ -252,16 +252,17 @@ func TestEventsGiveTheSameBitsOnAnyNumberOfThreads(t *testing.T) {
 	requireIdentical(t, want, run(t, c, in))
 }
 
-func TestAnArrayLoadedWithoutAChannelStillLosesItsBlinks(t *testing.T) {
+func TestAnArrayLoadedWithFewerChannelsStillLosesItsBlinks(t *testing.T) {
 	const half = scalpRows / 2
 	channels, brain := blinking()
-	in, width, kept := synth.Interleave(channels...), len(channels), []int{0, 2, 3, 4, 5, 6}
+	in, width, kept := synth.Interleave(channels...), len(channels), []int{0, 2, 5, 6}
 	b := open(t, withReferences(width, 1, true), in)
 	step(t, b, in[:half*width])
 	part := load(t, save(t, b), bank.LoadOptions{Runtime: onCPU, Channels: kept})
 	out := step(t, part, columns(in[half*width:(half+blinkPeriod)*width], width, kept...))
 	left := plus(synth.Channel(out, len(kept)-1, 0), -1, brain[1][half:half+blinkPeriod])
-	assert.Less(t, floats.Norm(left, math.Inf(1)), 4.0, "the blink is 16 high")
+	blink := blinkTrain()[half : half+blinkPeriod]
+	assert.InDelta(t, 0, floats.Dot(left, blink)/floats.Dot(blink, blink), 2, "the height that is left, of 16")
 }
 
 func TestAnArrayThatCannotBeCancelledIsRefused(t *testing.T) {

@@ -155,8 +155,8 @@ func (g *group) learnBetween(samples float64, m mode) {
 	if !g.isArray() {
 		floats.Sub(g.earlier, g.deviations)
 		g.steps.add(g.earlier, samples*g.steps.restraint(g.earlier[:g.sensors]))
-		// The choice is renewed now and then, since events may be rare or may have ended.
-		if m.adapts && g.tally.energy > 0 && math.Mod(g.tally.quiet, patience) < samples {
+		// The largest event has had its time to recur, and there are now enough rows between events to judge it by.
+		if quiet := g.tally.quiet; m.adapts && g.tally.energy > 0 && quiet >= patience && quiet < patience+samples {
 			g.refit()
 		}
 	}

@@ -2,7 +2,6 @@ package hindsight
 
 import (
 	"math"
-	"slices"
 
 	"github.com/rffbank/rffbank/internal/codec/records"
 	"github.com/rffbank/rffbank/internal/stage/robust"
@@ -59,8 +58,5 @@ func readSpans(r *records.Reader) (b block, spans robust.Scale) {
 	b.rows = int16(r.Int(blockRows - 1))
 	r.Scalars(&low, &high)
 	b.low, b.high = float32(low), float32(high)
-	for _, span := range slices.Backward(r.AppendFloats(nil)) {
-		spans.Add(span)
-	}
-	return b, spans
+	return b, robust.ScaleOf(r.AppendFloats(nil))
 }

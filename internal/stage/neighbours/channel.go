@@ -36,7 +36,7 @@ type channel struct {
 	// level is the slow mean of the good samples, and of the estimates of the others. It is NaN before the first.
 	level float64
 	// low and high are the ends of the range of the good samples.
-	low, high float32
+	low, high float64
 	usual     usual
 	run       run
 	activity  activity

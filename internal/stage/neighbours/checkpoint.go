@@ -16,67 +16,59 @@ type coder struct {
 	in  *stage.Record
 }
 
-// number codes a whole number from 0 to most.
-func number[T ~int | ~int32 | ~int64 | ~uint8](c coder, v *T, most int64) {
-	if c.in != nil {
-		*v = T(c.in.Int(most))
-	} else {
-		c.out.Int(int64(*v))
-	}
-}
-
-func (c coder) counts(most int64, values ...*int) {
+// numbers codes whole numbers from 0 to most.
+func numbers[T ~int | ~int32 | ~uint8](c coder, most int64, values ...*T) {
 	for _, v := range values {
-		number(c, v, most)
+		if c.in != nil {
+			*v = T(c.in.Int(most))
+		} else {
+			c.out.Int(int64(*v))
+		}
 	}
 }
 
 func (c coder) flags(values ...*bool) {
 	for _, v := range values {
 		set := int(bit(*v))
-		number(c, &set, 1)
+		numbers(c, 1, &set)
 		*v = set == 1
 	}
 }
 
-func (c coder) floats(values []float64) {
-	if c.in != nil {
-		c.in.Floats(values)
-	} else {
-		c.out.Floats(values...)
-	}
-}
-
 func (c coder) scalars(values ...*float64) {
-	list := make([]float64, len(values))
-	for i, v := range values {
-		list[i] = *v
-	}
-	c.floats(list)
-	for i, v := range values {
-		*v = list[i]
+	if c.in != nil {
+		c.in.Scalars(values...)
+	} else {
+		c.out.Scalars(values...)
 	}
 }
 
-func (c coder) samples(values []float32) {
-	list := make([]float64, len(values))
-	for i, v := range values {
-		list[i] = float64(v)
-	}
-	c.floats(list)
-	for i, v := range list {
-		values[i] = float32(v)
+func lists[T float32 | float64](c coder, lists ...[]T) {
+	for _, list := range lists {
+		wide := make([]float64, len(list))
+		if c.in != nil {
+			c.in.Floats(wide)
+			convert(list, wide)
+		} else {
+			convert(wide, list)
+			c.out.Floats(wide...)
+		}
 	}
 }
 
-func (c coder) scale(s *robust.Scale) {
-	if c.in == nil {
-		c.out.Floats(s.Sizes()...)
-		return
+func convert[To, From float32 | float64](to []To, from []From) {
+	for i, v := range from {
+		to[i] = To(v)
 	}
-	sizes := c.in.AppendFloats(nil)
-	for k := len(sizes) - 1; k >= 0; k-- {
-		s.Add(sizes[k])
+}
+
+func (c coder) scales(values ...*robust.Scale) {
+	for _, s := range values {
+		if c.in != nil {
+			*s = robust.ScaleOf(c.in.AppendFloats(nil))
+		} else {
+			c.out.Floats(s.Sizes()...)
+		}
 	}
 }
 
@@ -96,86 +88,68 @@ func (s *Stage) Save(out *stage.Writer, _ stage.Part) error {
 
 // Load reads a record. A channel that has lost a neighbour chooses again at the next lesson.
 func (s *Stage) Load(in *stage.Record) error {
-	if in.Scope == stage.OfBank {
+	switch {
+	case in.Scope == stage.OfBank:
 		s.row, s.taught = in.Int(mostRows), in.Int(mostRows)
 		s.history.clear(s.row)
 		return nil
-	}
-	if in.Scope != stage.OfChannel {
+	case in.Scope != stage.OfChannel:
 		in.Fail("belongs to no channel of an array")
 		return nil
+	case in.Format < 3:
+		s.migrate(in)
+	default:
+		s.code(in.Index, coder{in: in}, len(in.Channels))
+	}
+	renumbered := func(saved int32) int32 {
+		if int(saved) < len(in.Channels) && in.Channels[saved] >= 0 {
+			return int32(in.Channels[saved])
+		}
+		return int32(s.width)
 	}
 	ch := &s.channels[in.Index]
-	if in.Format < 3 {
-		s.migrate(in)
-	} else {
-		s.code(in.Index, coder{in: in}, len(in.Channels))
-		ch.usual = ch.scales.usual()
+	for k, t := range ch.model.taps() {
+		ch.model.tapRoom[k].channel = renumbered(t.channel)
 	}
-	renumber := func(channel *int32) {
-		saved := int(*channel)
-		*channel = int32(s.width)
-		if saved < len(in.Channels) && in.Channels[saved] >= 0 {
-			*channel = int32(in.Channels[saved])
-		}
+	for k, j := range ch.model.witnesses() {
+		ch.model.witnessRoom[k] = renumbered(j)
 	}
-	for k := range ch.model.taps() {
-		renumber(&ch.model.tapRoom[k].channel)
-	}
-	for k := range ch.model.witnesses.channels() {
-		renumber(&ch.model.witnesses.room[k])
-	}
+	ch.usual = ch.scales.usual()
 	return nil
 }
 
 // code lists a channel's fields, in a checkpoint of so many channels.
 func (s *Stage) code(channel int, c coder, width int) {
 	ch := &s.channels[channel]
-	r, a, e, p, st := &ch.run, &ch.activity, &ch.evidence, &ch.episode, &ch.stretch
+	r, a, e, p, st, m := &ch.run, &ch.activity, &ch.evidence, &ch.episode, &ch.stretch, &ch.model
 
-	ends := []float32{ch.low, ch.high, r.anchor, r.last}
-	c.samples(ends)
-	ch.low, ch.high, r.anchor, r.last = ends[0], ends[1], ends[2], ends[3]
 	c.flags(&ch.member, &ch.faulty, &r.held, &r.clipsLow, &r.clipsHigh, &e.alert, &p.open, &p.excused)
-	number(c, &r.kind, int64(stage.Clipped))
-	number(c, &st.kind, int64(stage.Clipped))
-	c.counts(mostRows, &r.rows, &r.repeats, &r.alone, &r.near.longest, &r.equal.longest, &r.since)
-	c.counts(memoryRows, &p.rows, &p.damaged, &p.steady, &st.age)
-	c.scalars(&ch.level, &ch.sag, &r.near.usual, &r.equal.usual, &a.swing, &a.change, &a.earlier, &a.jolt, &a.counted)
-	c.scalars(&e.residual, &p.pop, &p.offset, &p.anchor, &st.swing)
-	for aspect := range aspects {
-		c.scalars(&a.brief[aspect], &a.lasting[aspect], &e.unusual[aspect], &e.gross[aspect])
-		c.scale(&ch.scales.own[aspect])
-		c.scale(&ch.scales.missed[aspect])
-	}
-	c.scale(&ch.scales.steps)
-	c.scale(&ch.scales.jumps)
-	c.scale(&ch.powers)
-	c.scale(&ch.nearRuns)
-	c.scale(&ch.equalRuns)
-	c.floats(st.past[:])
-	c.floats(ch.wave[:])
+	numbers(c, int64(stage.Clipped), &r.kind, &st.kind)
+	numbers(c, mostRows, &r.rows, &r.repeats, &r.alone, &r.near.longest, &r.equal.longest, &r.since)
+	numbers(c, memoryRows, &p.rows, &p.damaged, &p.steady, &st.age)
+	c.scalars(&ch.level, &ch.low, &ch.high, &ch.sag, &r.anchor, &r.last, &r.near.usual, &r.equal.usual)
+	c.scalars(&a.swing, &a.change, &a.earlier, &a.jolt, &a.counted, &e.residual, &p.pop, &p.offset, &p.anchor, &st.swing)
+	lists(c, a.brief[:], a.lasting[:], e.unusual[:], e.gross[:], st.past[:], ch.wave[:])
 	for k := range ch.waves {
-		c.floats(ch.waves[k][:])
+		lists(c, ch.waves[k][:])
 	}
-	ch.model.code(c, width)
-	c.samples(s.history.column(tap{channel: int32(channel)}, span{max(s.row-keptRows, 0), s.row}))
-}
+	c.scales(&ch.powers, &ch.nearRuns, &ch.equalRuns)
+	for a := range aspects {
+		c.scales(&ch.scales.own[a], &ch.scales.missed[a])
+	}
+	c.scales(&ch.scales.steps, &ch.scales.jumps)
 
-func (m *model) code(c coder, width int) {
-	number(c, &m.basis, int64(fromOrder))
-	number(c, &m.tapCount, maxTaps)
+	numbers(c, int64(fromOrder), &m.basis)
+	numbers(c, maxTaps, &m.tapCount)
 	for k := range m.taps() {
-		number(c, &m.tapRoom[k].channel, int64(width))
-		number(c, &m.tapRoom[k].lag, maxLag)
+		numbers(c, int64(width), &m.tapRoom[k].channel)
+		numbers(c, maxLag, &m.tapRoom[k].lag)
 	}
-	number(c, &m.witnesses.count, maxWitnesses)
-	for k := range m.witnesses.channels() {
-		number(c, &m.witnesses.room[k], int64(width))
+	numbers(c, maxWitnesses, &m.witnessCount)
+	for k := range m.witnesses() {
+		numbers(c, int64(width), &m.witnessRoom[k])
 	}
 	c.scalars(&m.whole.left, &m.rows, &m.chosenFrom, &m.missed, &m.agreement, &m.tested)
-	c.floats(m.whole.weights[:])
-	c.floats(m.moments[:])
-	c.floats(m.echoes[:])
-	c.floats(m.forecast[:])
+	lists(c, m.whole.weights[:], m.moments[:], m.echoes[:], m.forecast[:])
+	lists(c, s.history.of(channel, span{max(s.row-keptRows, 0), s.row}))
 }

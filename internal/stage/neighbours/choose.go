@@ -25,9 +25,12 @@ func (s *Stage) review() {
 }
 
 func (s *Stage) choose() {
-	s.listUsable()
+	s.usable = s.usable[:0]
 	due := false
 	for c := range s.width {
+		if s.isUsable(c) {
+			s.usable = append(s.usable, int32(c))
+		}
 		s.channels[c].due = s.isDue(c)
 		due = due || s.channels[c].due
 	}
@@ -37,17 +40,12 @@ func (s *Stage) choose() {
 	}
 }
 
-// listUsable lists the channels that may be chosen as neighbours.
-func (s *Stage) listUsable() {
-	s.usable = s.usable[:0]
-	for c := range s.channels[:s.width] {
-		if s.channels[c].usable() {
-			s.usable = append(s.usable, int32(c))
-		}
+// isUsable reports whether a channel may be chosen as a neighbour.
+func (s *Stage) isUsable(c int) bool {
+	if c < 0 || c >= s.width {
+		return false
 	}
-}
-
-func (ch *channel) usable() bool {
+	ch := &s.channels[c]
 	return !ch.Passed && !ch.Bad && !ch.failed && !ch.faulty && ch.high > ch.low
 }
 
@@ -70,7 +68,7 @@ func (s *Stage) mustChoose(ch *channel) bool {
 	if m.basis == fromOrder {
 		return !ch.faulty
 	}
-	gone := func(t tap) bool { return !s.channels[t.channel].usable() }
+	gone := func(t tap) bool { return !s.isUsable(int(t.channel)) }
 	return clearly*m.chosenFrom < float64(s.window.rows()) || slices.ContainsFunc(m.taps(), gone)
 }
 
@@ -125,14 +123,14 @@ func (s *Stage) chooseTaps(c int, m *model, rows span, w *scratch) {
 		return
 	}
 	for _, alike := range candidates[:min(len(candidates), alikeWitnesses)] {
-		m.witnesses.add(alike.channel)
+		m.addWitness(alike.channel)
 		for lag := range int32(maxLag) {
 			candidates = append(candidates, tap{alike.channel, lag + 1})
 		}
 	}
 	for _, j := range [...]int{c - 1, c + 1} {
-		if s.isUsable(j) && !slices.Contains(m.witnesses.channels(), int32(j)) {
-			m.witnesses.add(int32(j))
+		if s.isUsable(j) {
+			m.addWitness(int32(j))
 		}
 	}
 	s.selectTaps(c, m, candidates, rows, w)

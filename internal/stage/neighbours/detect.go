@@ -24,8 +24,8 @@ const (
 	// defaultThreshold is the threshold for which those two are stated.
 	defaultThreshold = 6
 
-	// rowEvidence is the most that a row counts for, in tolerances. So suspicion takes as many rows as are in sight,
-	// which is longer than a spike.
+	// rowEvidence is the most that a row counts for, in tolerances. So an episode takes six rows to open, which is
+	// longer than a spike.
 	rowEvidence = 12
 	// abrupt is how many times the changes beside it a jump must be. A wave has slopes.
 	abrupt = 3
@@ -52,13 +52,14 @@ func (ch *channel) rests(row int64) bool {
 	return !ch.evidence.alert && row%restRows != 0 && a.swing*a.swing < clearly*u.own[slow] && a.change*a.change < clearly*u.own[fast]
 }
 
-// detect is the detector of the package's description. It returns Good, Pop or Noise.
-func (s *Stage) detect(c int, w *scratch) stage.Mark {
+// detect is the detector of the package's description.
+func (s *Stage) detect(c int, w *scratch) {
 	ch := &s.channels[c]
 	e, p := &ch.evidence, &ch.episode
 	estimate, f := s.estimateOf(ch, w)
 	if !e.alert {
-		e.residual = ch.activity.swing - ch.activity.change - s.history.weighGood(ch.model.taps(), &f.weights, s.row-1)
+		before, _ := s.history.weigh(&ch.model, f, s.row-1)
+		e.residual = ch.activity.swing - ch.activity.change - before
 	}
 	residual := ch.activity.swing - estimate
 	now := [aspects]reading{{ch.activity.swing, residual}, {ch.activity.change, residual - e.residual}}
@@ -73,12 +74,13 @@ func (s *Stage) detect(c int, w *scratch) stage.Mark {
 	if stirs && ch.stretch.kind != stage.Noise {
 		s.lookCloser(c, f, now)
 	}
-	verdict := stage.Good
 	if p.open {
-		verdict = ch.followEpisode(f, now[fast], float64(s.in[c])-float64(s.out[c]))
+		ch.verdict = ch.followEpisode(f, now[fast], float64(s.in[c])-float64(s.out[c]))
 	}
-	e.alert = p.open || clearly*max(e.unusual[slow], e.unusual[fast], 2*e.gross[slow], 2*e.gross[fast]) > 1
-	return verdict
+	if ch.verdict != stage.Good && ch.stretch.kind == stage.Good {
+		ch.late = s.dateOnset(c, f)
+	}
+	e.alert = p.open || clearly*greater(greater(e.unusual[slow], e.unusual[fast]), 2*greater(e.gross[slow], e.gross[fast])) > 1
 }
 
 // weighEvidence adds a row to the evidence, and reports whether it adds more than a calm residual.
@@ -104,14 +106,14 @@ func (ch *channel) calm(aspect int, f *fit) float64 {
 
 // tolerance returns the most power that a residual may add for long.
 func (ch *channel) tolerance(aspect int, f *fit, level arrayLevel) float64 {
-	if aspect == slow && ch.model.witnesses.count < jury && !ch.episode.open {
+	if aspect == slow && ch.model.witnessCount < jury && !ch.episode.open {
 		return math.Inf(1)
 	}
 	own, gain := ch.usual.own[aspect], level.shared*level.loudest
 	// A source that is new may reach this channel more strongly than any weight foresees.
 	novel := (gain/clearly - 1) * own
 	slight := grossShare * greater(own, ch.usual.own[slow])
-	return max(gain*ch.calm(aspect, f), ch.strictness*greater(novel, slight), ch.sag)
+	return greater(greater(gain*ch.calm(aspect, f), ch.sag), ch.strictness*greater(novel, slight))
 }
 
 // addEvidence moves a mean over lastingRows on by a row.
@@ -144,10 +146,11 @@ func (s *Stage) judgeJump(ch *channel, f *fit, change reading, readings []readin
 	sudden := math.Abs(ch.activity.change) > abrupt*math.Abs(ch.activity.earlier)
 	// With no row in sight, one clear turn must do, unless it is an impulse's way back.
 	turn := min(-change.swing*ch.activity.earlier, change.added(), clearly*readings[0].added())
-	if isErratic(readings, max(own, shared)) || s.next == nil && !sudden && turn > clearly*max(own, shared) {
+	if noise := max(own, shared, ch.strictness*u.step); isErratic(readings, noise) || s.next == nil && !sudden && turn > clearly*noise {
 		return stage.Noise
 	}
-	large := change.added() > max(clearly*own, shared, ch.strictness*calmPower*ch.model.power())
+	calm := ch.calm(fast, f) * s.levelAround(ch, fast).shared
+	large := change.added() > max(clearly*max(own, calm), shared, ch.strictness*calmPower*ch.model.power())
 	away := math.Abs(readings[0].residual) > 2*math.Abs(readings[0].since(change).residual)
 	if large && sudden && away && stays(readings, change.residual) {
 		return stage.Pop

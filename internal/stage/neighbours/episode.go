@@ -81,11 +81,11 @@ func (ch *channel) followEpisode(f *fit, change reading, impulse float64) stage.
 	return stage.Noise
 }
 
-// popIsOver reports whether the residual has come back, or has gone on rising, which shows a wave to whoever cannot look ahead.
+// popIsOver reports whether the residual has come back, or has gone on rising. With no row in sight, only that shows a slope.
 func (p *episode) popIsOver(residual float64, change reading, calm float64) bool {
 	height, last := residual*math.Copysign(1, p.pop), math.Abs(residual-change.residual)
 	// A neighbour's damage too may bring it back, in the row before that is known.
-	back := height < max(math.Sqrt(calm/clearly), last/abrupt) && change.added() > -calm
+	back := height < max(math.Sqrt(calm)/clearly, last/abrupt) && change.added() > -calm
 	return back || p.rows <= abrupt && residual/p.pop > 1+1.0/abrupt
 }
 

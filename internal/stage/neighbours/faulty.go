@@ -18,8 +18,6 @@ const (
 	zeroShare = 0.01
 )
 
-func (s *Stage) isUsable(c int) bool { return c >= 0 && c < s.width && s.channels[c].usable() }
-
 // around yields the usable channels that are near c in the file, nearest first.
 func (s *Stage) around(c int) iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -93,14 +91,14 @@ func (s *Stage) isMember(c int) bool {
 // isLonely reports whether no channel under some power is much like c. Louder ones may have the same hum.
 // Under an average reference they all hold a little of c, inverted, which does not count.
 func (s *Stage) isLonely(c int, quiet float64) bool {
-	own, sum := s.history.column(tap{channel: int32(c)}, s.window), s.workers[0].residuals[:s.window.rows()]
+	own, sum := s.history.of(c, s.window), s.workers[0].residuals[:s.window.rows()]
 	clear(sum)
 	inverted := false
 	for _, j := range s.usable {
 		if int(j) == c {
 			continue
 		}
-		other := s.history.column(tap{channel: j}, s.window)
+		other := s.history.of(int(j), s.window)
 		blas.Saxpy(len(sum), -1, other, 1, sum, 1)
 		if alike := correlation(own, other); math.Abs(alike) > leastCorrelation && s.channels[j].power < quiet {
 			if alike > 0 {

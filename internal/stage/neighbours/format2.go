@@ -2,7 +2,6 @@ package neighbours
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/rffbank/rffbank/internal/stage"
 )
@@ -68,9 +67,10 @@ func (s *Stage) migrate(in *stage.Record) {
 		ch.level = old.Level
 	}
 	if old.Seen {
-		ch.low, ch.high = old.Low.Value, old.High.Value
+		ch.low, ch.high = float64(old.Low.Value), float64(old.High.Value)
 	}
-	ch.run.anchor, ch.run.last, ch.run.clipsLow, ch.run.clipsHigh = old.Last, old.Last, old.Low.Clips, old.High.Clips
+	ch.run.anchor, ch.run.last = float64(old.Last), float64(old.Last)
+	ch.run.clipsLow, ch.run.clipsHigh = old.Low.Clips, old.High.Clips
 	ch.stretch = stretch{kind: old.Kind, age: min(int(old.Age), memoryRows), swing: old.Swings[0]}
 	switch old.Kind {
 	case stage.Flat, stage.Clipped:
@@ -100,8 +100,8 @@ func (old *format2Channel) model() model {
 	copy(m.moments[:], old.Moments[:])
 	for k, t := range old.Taps[:old.Count] {
 		m.tapRoom[k] = tap{t.Channel, t.Lag}
-		if m.witnesses.count < alikeWitnesses && !slices.Contains(m.witnesses.channels(), t.Channel) {
-			m.witnesses.add(t.Channel)
+		if m.witnessCount < alikeWitnesses {
+			m.addWitness(t.Channel)
 		}
 	}
 	return m

@@ -49,14 +49,96 @@ func TestSpikesStayThoughTheyAreRare(t *testing.T) {
 	assertUnchanged(t, onFile(t, s))
 }
 
-func TestAWideLoneWaveStaysOnceItHasRecurred(t *testing.T) {
+func TestALoneWaveStaysOnceItsShapeHasRecurred(t *testing.T) {
 	s := probe(8, 6000, 1)
-	for at := 1500; at < 6000; at += 1000 {
-		addSpike(s[3], at, 30, 14)
+	for at := 1200; at < 4500; at += 700 {
+		addSpike(s[3], at, 30+float64(at%300)/20, 14)
 	}
-	r := onFile(t, s)
-	assert.Less(t, r.share(stage.Good, 3, 1400, 1600), 1.0)
-	assert.Equal(t, 1.0, r.share(stage.Good, 3, 3000, 6000))
+	// These are as large and as brief, but the first has another shape, and the second then lasts.
+	for k := range 30 {
+		s[3][4700+k] += 30 * math.Sin(float64(k)/1.5)
+	}
+	addSpike(s[3], 5400, 30, 14)
+	addMotion(s[3][5400:], 20)
+	for _, r := range []result{onFile(t, s), live(t, s)} {
+		assert.Less(t, r.share(stage.Good, 3, 1850, 1950), 1.0)
+		assert.Equal(t, 1.0, r.share(stage.Good, 3, 2000, 4700))
+		assert.Less(t, r.share(stage.Good, 3, 4700, 4730), 0.5)
+		assert.Less(t, r.share(stage.Good, 3, 5500, 6000), 0.2)
+	}
+	assert.Equal(t, 1.0, offline(t, s).share(stage.Good, 3, 0, 4600), "hindsight spares the first ones too")
+}
+
+// asPlainLive cuts the first rows of a channel's change, as plain clean does with no row in sight.
+func asPlainLive(b stage.Frame, channels, c, from, rows int) {
+	for row := from; row < from+rows; row++ {
+		b.Out[row*channels+c] = b.In[(from-1)*channels+c]
+	}
+}
+
+func TestASaccadeThatPlainCleanHidesInTheWitnessesIsNoPop(t *testing.T) {
+	s := generate(12, 2000, 3)
+	for c := range s {
+		size := 5 * s.deviation(c)
+		// The eye channel has it most, and a row late.
+		if c == 0 {
+			floats.AddConst(2*size, s[c][1501:])
+		} else {
+			floats.AddConst(size, s[c][1500:])
+		}
+	}
+	b := s.block()
+	b.Next = nil
+	for c := 1; c < len(s); c++ {
+		asPlainLive(b, len(s), c, 1500, 1)
+	}
+	assert.Zero(t, repaired(t, b, ordinary(len(s))).changed(0))
+}
+
+func TestAJumpThatGoesOnRisingIsNoPopEvenLive(t *testing.T) {
+	s := probe(8, 2000, 1)
+	s[3][1499] = s[3][1498]
+	floats.Add(s[3][1500:1504], []float64{15, 30, 30, 15})
+	assert.Zero(t, live(t, s).share(stage.Pop, 3, 1501, 2000))
+}
+
+func TestALoneJumpOfUnderThreeDeviationsIsNoPop(t *testing.T) {
+	s := probe(8, 2000, 1.5)
+	for c := range s {
+		// The swings are slow, so the jump is far beyond any change.
+		for row := 1; row < len(s[c]); row++ {
+			s[c][row] = 0.9*s[c][row-1] + 0.1*s[c][row]
+		}
+	}
+	for c := range s {
+		s[c][1500] = s[c][1499]
+	}
+	synth.Pop(s[5], 1500, 2.5*s.deviation(5), 20)
+	assertUnchanged(t, onFile(t, s))
+}
+
+func TestImpulsesAreNoEvidenceAndDoNotKeepAnOffsetFromSettling(t *testing.T) {
+	truth := generate(12, 2500, 1)
+	floats.AddConst(6*truth.deviation(5), truth[5][1600:])
+	s := truth.clone()
+	synth.Hiss(s[5][1550:1650], 5*truth.deviation(5), 1)
+	for row := 1100; row < 2500; row += 12 {
+		s[5][row] += 500
+	}
+	b := s.block()
+	for row := 1100; row < 2500; row += 12 {
+		b.Out[row*12+5] = float32(truth[5][row])
+	}
+	r := repaired(t, b, ordinary(12))
+	assert.Zero(t, r.share(stage.Noise, 5, 0, 1540)+r.share(stage.Noise, 5, 2000, 2500))
+}
+
+func TestTheEndOfAPopIsNoImpulse(t *testing.T) {
+	s := generate(12, 2000, 1)
+	floats.AddConst(10*s.deviation(5), s[5][1500:1530])
+	b := s.block()
+	asPlainLive(b, 12, 5, 1530, 1)
+	assert.Equal(t, 1.0, repaired(t, b, ordinary(12)).share(stage.Good, 5, 1530, 2000))
 }
 
 func TestAWaveThatTravelsAfterALullStays(t *testing.T) {

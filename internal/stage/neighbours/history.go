@@ -44,7 +44,9 @@ func newHistory(channels int) history {
 // clear forgets everything, and makes room for a row.
 func (h *history) clear(row int64) {
 	h.first = row - row%windowRows - keptRows
-	fill(h.swings, nan32)
+	for i := range h.swings {
+		h.swings[i] = nan32
+	}
 }
 
 // slide makes room for another window.
@@ -64,9 +66,14 @@ func (h *history) column(t tap, rows span) []float32 {
 	return h.swings[t.offset()+int(rows.from-h.first):][:rows.rows()]
 }
 
+// of returns a channel's swings in some rows, in place.
+func (h *history) of(channel int, rows span) []float32 {
+	return h.column(tap{channel: int32(channel)}, rows)
+}
+
 // countGood counts a channel's good swings in some rows.
 func (h *history) countGood(channel int, rows span) (good int) {
-	for _, swing := range h.column(tap{channel: int32(channel)}, rows) {
+	for _, swing := range h.of(channel, rows) {
 		if !missing(swing) {
 			good++
 		}
@@ -74,44 +81,22 @@ func (h *history) countGood(channel int, rows span) (good int) {
 	return good
 }
 
-// weigh returns Σ weight·tap in a row, which is NaN if any of the taps is damaged.
-func (h *history) weigh(taps []tap, weights *[maxTaps]float64, row int64) (sum float64) {
+// weigh returns Σ weight·tap over the taps that are good in a row, and the others.
+func (h *history) weigh(m *model, f *fit, row int64) (sum float64, lost tapSet) {
 	place := int(row - h.first)
-	for k, t := range taps {
-		sum += weights[k%maxTaps] * float64(h.swings[place+t.offset()])
-	}
-	return sum
-}
-
-// lost returns the taps that are damaged in a row.
-func (h *history) lost(taps []tap, row int64) (lost tapSet) {
-	for k, t := range taps {
-		if missing(h.swings[int(row-h.first)+t.offset()]) {
+	for k, t := range m.taps() {
+		if swing := h.swings[place+t.offset()]; missing(swing) {
 			lost |= 1 << k
+		} else {
+			sum += f.weights[k] * float64(swing)
 		}
 	}
-	return lost
-}
-
-// weighGood is weigh, without the taps that are damaged.
-func (h *history) weighGood(taps []tap, weights *[maxTaps]float64, row int64) (sum float64) {
-	for k, t := range taps {
-		if swing := h.swings[int(row-h.first)+t.offset()]; !missing(swing) {
-			sum += weights[k] * float64(swing)
-		}
-	}
-	return sum
-}
-
-func fill(values []float32, v float32) {
-	for i := range values {
-		values[i] = v
-	}
+	return sum, lost
 }
 
 // narrow rounds to a float32, and keeps a finite value finite.
 func narrow(v float64) float32 {
-	if math.Abs(v) > math.MaxFloat32 {
+	if v*v > math.MaxFloat32*math.MaxFloat32 {
 		return float32(math.Copysign(math.MaxFloat32, v))
 	}
 	return float32(v)

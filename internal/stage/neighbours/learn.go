@@ -67,7 +67,7 @@ func (s *Stage) study(c int, w *scratch) {
 // survey notes a channel's power in each block of the lesson and whether it has failed, and counts its good rows.
 func (s *Stage) survey(c int) (good int) {
 	ch := &s.channels[c]
-	for block := range slices.Chunk(s.history.column(tap{channel: int32(c)}, s.lesson), blockRows) {
+	for block := range slices.Chunk(s.history.of(c, s.lesson), blockRows) {
 		sum, count := 0.0, 0
 		for _, swing := range block {
 			if !missing(swing) {
@@ -125,8 +125,7 @@ func (s *Stage) readColumn(to []float32, t tap, rows span, from basis) (unit flo
 
 // unit is about the size of a channel's latest swings. Float32 can hold its inverse, and the square of any swing in it.
 func (ch *channel) unit() float64 {
-	width := float64(ch.high) - float64(ch.low)
-	return min(max(greater(math.Sqrt(ch.activity.lasting[slow]), width*0x1p-50), 0x1p-120), 0x1p120)
+	return min(max(greater(math.Sqrt(ch.activity.lasting[slow]), (ch.high-ch.low)*0x1p-50), 0x1p-120), 0x1p120)
 }
 
 // skip lists the rows in which a column is missing.

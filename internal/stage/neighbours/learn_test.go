@@ -41,6 +41,16 @@ func TestManyNeighboursAverageTheirNoiseOut(t *testing.T) {
 	assert.Less(t, errorDB(truth[5], onFile(t, damaged).channel(5), 1000, 1600), -9.0)
 }
 
+func TestAFaultyChannelLearnsFromItsQuietRows(t *testing.T) {
+	truth := generate(16, 4000, 1).shuffled()
+	damaged, size := truth.clone(), truth.deviation(7)
+	addMotion(damaged[7], 4*size)
+	for from := 0; from < 4000; from += 100 {
+		synth.Hiss(damaged[7][from:from+16], 2*size, uint64(from))
+	}
+	assert.Less(t, errorDB(truth[7], onFile(t, damaged).channel(7), 3000, 4000), -12.0)
+}
+
 func TestAShortGapContinuesTheChannelsOwnRhythm(t *testing.T) {
 	truth := probe(6, 1600, 10)
 	for row := range truth[2] {

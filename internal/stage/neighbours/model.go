@@ -2,6 +2,7 @@ package neighbours
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
@@ -50,11 +51,13 @@ const (
 
 // model is what a channel has learned of its neighbours.
 type model struct {
-	basis     basis
-	tapCount  int
-	tapRoom   [maxTaps]tap
-	whole     fit
-	witnesses neighbourhood
+	basis basis
+	// The taps and the witnesses are the first so many in their rooms.
+	tapCount, witnessCount int
+	tapRoom                [maxTaps]tap
+	witnessRoom            [maxWitnesses]int32
+	// whole is the fit to all of the taps.
+	whole fit
 
 	// moments are the sums of products of the swing and the taps, and are worth so many rows.
 	moments moments
@@ -71,20 +74,17 @@ type model struct {
 	forecast [forecastOrder]float64
 }
 
-// neighbourhood lists a few channels.
-type neighbourhood struct {
-	count int
-	room  [maxWitnesses]int32
-}
-
-func (n *neighbourhood) channels() []int32 { return n.room[:n.count] }
-
-func (n *neighbourhood) add(channel int32) {
-	n.room[n.count] = channel
-	n.count++
-}
-
 func (m *model) taps() []tap { return m.tapRoom[:m.tapCount] }
+
+func (m *model) witnesses() []int32 { return m.witnessRoom[:m.witnessCount] }
+
+// addWitness adds a channel, unless it is one already.
+func (m *model) addWitness(channel int32) {
+	if !slices.Contains(m.witnesses(), channel) {
+		m.witnessRoom[m.witnessCount] = channel
+		m.witnessCount++
+	}
+}
 
 // power is the mean square of the swings that the model has learned from.
 func (m *model) power() float64 { return m.moments[0] / m.rows }
@@ -149,9 +149,6 @@ func (m *model) extra(f *fit) float64 { return max(f.left-m.whole.left, 0) }
 
 // useful reports whether a fit explains enough to stand in for the channel for long.
 func (m *model) useful(f *fit) bool { return m.explained()-m.extra(f) > 1-usefulShare }
-
-// cutOff reports whether a fit has no tap left.
-func (m *model) cutOff(f *fit) bool { return f.lost == 1<<m.tapCount-1 }
 
 // residuals are the latest, newest first.
 type residuals [forecastOrder]float64

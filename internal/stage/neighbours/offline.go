@@ -43,11 +43,10 @@ type delay struct {
 	bridge         [lessonRows]float64
 
 	// Frames go to visit in the sizes that they came in. sizes has the values in each that is yet to go.
-	// The first of those is frame, of which so many are filled.
-	visit  func(*stage.Frame) error
-	sizes  []int
-	frame  stage.Frame
-	filled int
+	// The first of those is frame, as far as it is filled.
+	visit func(*stage.Frame) error
+	sizes []int
+	frame stage.Frame
 }
 
 func newDelay(s *Stage, visit func(*stage.Frame) error) *delay {
@@ -137,28 +136,20 @@ func (d *delay) acquit(c int, from int64) {
 
 // give moves the oldest row into the frame, and passes that on once it is full.
 func (d *delay) give() error {
-	size, f := d.sizes[0], &d.frame
-	if d.filled == 0 {
-		f.In, f.Out = stage.Resized(f.In, size), stage.Resized(f.Out, size)
-		f.Scores, f.Damage = stage.Resized(f.Scores, size), stage.Resized(f.Damage, size)
-		f.Begin(d.width)
-	}
+	f := &d.frame
 	from, to := d.index(0, d.given), d.index(d.width, d.given)
 	for c, mark := range d.damage[from:to] {
 		if mark != stage.Good && d.redone[c] <= d.given {
 			d.redo(c)
 		}
 	}
-	copy(f.In[d.filled:], d.input[from:to])
-	copy(f.Out[d.filled:], d.result[from:to])
-	copy(f.Scores[d.filled:], d.resultScores[from:to])
-	copy(f.Damage[d.filled:], d.damage[from:to])
-	d.given, d.filled = d.given+1, d.filled+d.width
-	if d.filled < size {
+	f.In, f.Out = append(f.In, d.input[from:to]...), append(f.Out, d.result[from:to]...)
+	f.Scores, f.Damage = append(f.Scores, d.resultScores[from:to]...), append(f.Damage, d.damage[from:to]...)
+	if d.given++; len(f.In) < d.sizes[0] {
 		return nil
 	}
-	d.sizes, d.filled = d.sizes[1:], 0
+	f.Begin(d.width)
 	err := d.visit(f)
-	f.AfterBreak = false
+	*f, d.sizes = stage.Frame{In: f.In[:0], Out: f.Out[:0], Scores: f.Scores[:0], Damage: f.Damage[:0]}, d.sizes[1:]
 	return err
 }

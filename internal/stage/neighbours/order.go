@@ -35,7 +35,9 @@ func (s *Stage) adoptOrder(c int, w *scratch) {
 	distance := min(peerCount, s.width/4) + 1
 	far := s.borrow(c, []int{-distance, distance}, w).missed
 	near := s.borrow(c, sides, w)
-	if near.missed >= min(usefulShare, far*nearerShare) || ch.model.related() && ch.model.doubt() < near.missed {
+	// Its own weights hold even where the order fails, so they need not be clearly better.
+	ownWillDo := ch.model.related() && ch.model.doubt() < max(near.missed, usefulShare/clearly)
+	if ownWillDo || !(near.missed < min(usefulShare, far*nearerShare)) {
 		return
 	}
 	ch.model, ch.stale = *near, true
@@ -49,6 +51,7 @@ func (s *Stage) adoptOrder(c int, w *scratch) {
 
 // borrow returns one model that is fitted to all of c's peers, whose taps are so many places from each, and then from c.
 // Each peer tests the weights of the earlier ones. The upper quartile of what they miss counts, since order must hold for most.
+// It is NaN if they are too few to tell.
 func (s *Stage) borrow(c int, sides []int, w *scratch) *model {
 	m := &w.trial
 	*m = model{basis: fromOrder, tapCount: len(sides), chosenFrom: float64(s.window.rows())}
@@ -71,8 +74,8 @@ func (s *Stage) borrow(c int, sides []int, w *scratch) *model {
 		}
 	}
 	place(c)
-	m.missed, m.tested = 1, 1
-	if slices.Sort(missed); len(missed) > 0 {
+	m.missed, m.tested = math.NaN(), 1
+	if slices.Sort(missed); len(missed) >= peerCount/2 {
 		m.missed = missed[len(missed)*3/4]
 	}
 	return m
@@ -89,7 +92,7 @@ func (s *Stage) centre(ch *channel) {
 	for k, t := range m.taps() {
 		level, total = level+m.whole.weights[k]*s.channels[t.channel].level, total+m.whole.weights[k]
 	}
-	if level /= total; !ch.faulty || clearly*clearly*math.Abs(level-ch.level) < float64(ch.high)-float64(ch.low) {
+	if level /= total; !ch.faulty || clearly*clearly*math.Abs(level-ch.level) < ch.high-ch.low {
 		ch.level = level
 	}
 }

@@ -177,7 +177,7 @@ func TestACheckpointThatPointsOutsideIsRefused(t *testing.T) {
 	for _, spoil := range []func(*channel){
 		func(ch *channel) { ch.model.tapRoom[0].channel = 5 },
 		func(ch *channel) { ch.model.tapRoom[0].lag = -1 },
-		func(ch *channel) { ch.model.witnesses.room[0] = -1 },
+		func(ch *channel) { ch.model.witnessRoom[0] = -1 },
 		func(ch *channel) { ch.episode.rows = memoryRows + 1 },
 	} {
 		r := calibrated(t, generate(4, 300, 1).block(), ordinary(4))

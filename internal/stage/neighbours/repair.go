@@ -62,8 +62,9 @@ func (s *Stage) repair(c int, w *scratch) {
 		return
 	}
 	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
-	if st.judged() {
-		s.setScore(c, ch.score(distance))
+	if st.judged() && ch.usual.missed[slow] > 0 {
+		// The score is in deviations of the residual.
+		s.setScore(c, narrow(math.Abs(distance)/math.Sqrt(ch.usual.missed[slow])))
 	}
 }
 
@@ -102,7 +103,7 @@ func (ch *channel) trusts(f *fit, rows int) bool {
 	if ch.faulty {
 		return ch.rebuilds(f)
 	}
-	return m.useful(f) || rows <= doubtRows && ch.member && !m.cutOff(f)
+	return m.useful(f) || rows <= doubtRows && ch.member && f.lost != 1<<m.tapCount-1
 }
 
 // begin starts a stretch from the last good row. The rows since then are struck from history and from the level,
@@ -118,8 +119,8 @@ func (s *Stage) begin(c int, f *fit) {
 	}
 	for row := start; row < s.row; row++ {
 		swing := s.history.at(c, row)
-		estimate := s.history.weighGood(m.taps(), &f.weights, row) + st.past.next(m)
-		if !missing(*swing) && !missing(estimate) {
+		estimate, _ := s.history.weigh(m, f, row)
+		if estimate += st.past.next(m); !missing(*swing) && !missing(estimate) {
 			ch.moveLevel((estimate - float64(*swing)) / levelRows)
 		}
 		*swing = nan32
@@ -129,22 +130,13 @@ func (s *Stage) begin(c int, f *fit) {
 // bounded is the only way from an estimate to the output. It keeps it within half the range's width of the range of
 // the good samples, and so within twice their peak about any level. A clipped sample's stays beyond its limit.
 func (ch *channel) bounded(estimate float64, sample float32, kind stage.Mark) float32 {
-	low, high := float64(ch.low), float64(ch.high)
-	margin := (high - low) / 2
-	low, high = low-margin, high+margin
+	margin := (ch.high - ch.low) / 2
+	low, high := ch.low-margin, ch.high+margin
 	switch {
-	case kind == stage.Clipped && sample == ch.high:
+	case kind == stage.Clipped && float64(sample) == ch.high:
 		low = float64(sample)
 	case kind == stage.Clipped:
 		high = float64(sample)
 	}
 	return narrow(min(max(estimate, low), high))
-}
-
-// score is a sample's distance from its estimate, in deviations of the residual.
-func (ch *channel) score(distance float64) float32 {
-	if !(ch.usual.missed[slow] > 0) {
-		return 0
-	}
-	return narrow(math.Abs(distance) / math.Sqrt(ch.usual.missed[slow]))
 }

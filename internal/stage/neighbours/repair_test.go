@@ -184,6 +184,36 @@ func TestPopsInTwoNeighboursAtOnce(t *testing.T) {
 	assert.Less(t, errorDB(truth[8], r.channel(8), 1500, 1620), -10.0)
 }
 
+func TestANeighboursPopDoesNotEndAChannelsOwn(t *testing.T) {
+	truth := generate(16, 2200, 7)
+	damaged, size := truth.clone(), truth.deviation(7)
+	synth.Pop(damaged[7], 1500, 8*size, 150)
+	synth.Pop(damaged[8], 1650, 30*size, 20)
+	assert.Less(t, errorDB(truth[7], onFile(t, damaged).channel(7), 1500, 1750), -12.0)
+}
+
+func TestAChannelMayComeBackFromALongGapAtAnyLevel(t *testing.T) {
+	s := generate(12, 2500, 1)
+	synth.Hold(s[5][1500:1900], nan)
+	floats.AddConst(20*s.deviation(4), s[5][1900:])
+	assert.Equal(t, 1.0, onFile(t, s).share(stage.Good, 5, 1900, 2500))
+}
+
+func TestASecondPopDoesNotMakeAStepOfTheFirst(t *testing.T) {
+	truth := generate(16, 2000, 7)
+	damaged, size := truth.clone(), truth.deviation(7)
+	// Together they are as high in the wave's last rows as in its first.
+	synth.Pop(damaged[7], 1500, 8*size, 40)
+	synth.Pop(damaged[7], 1500+stepRows-1, 28*size, 20)
+	assert.Less(t, errorDB(truth[7], onFile(t, damaged).channel(7), 1500, 1750), -12.0)
+}
+
+func TestAJumpBackTowardsTheEstimateIsNoPop(t *testing.T) {
+	s := probe(8, 2000, 1)
+	floats.Add(s[3][1500:1513], []float64{6, 12, 18, 24, -10, -10, -10, -10, -10, -10, -10, -10, -10})
+	assert.Zero(t, live(t, s).share(stage.Pop, 3, 1504, 2000))
+}
+
 func TestADelayedCopyIsANeighbour(t *testing.T) {
 	source := make([]float64, 2010)
 	synth.Hiss(source, 1, 1)
@@ -228,14 +258,6 @@ func TestAStepIsSoonFollowedAndOneThatRecursAtOnce(t *testing.T) {
 	assert.Equal(t, 1.0, r.share(stage.Good, 5, 1550, 2000))
 	assert.Equal(t, 1.0, r.share(stage.Good, 5, 2050, 4000))
 	assertUnchanged(t, offline(t, s))
-}
-
-func TestAnOffsetThatDamageLeavesIsANewLevel(t *testing.T) {
-	s := generate(12, 2500, 9)
-	size := s.deviation(5)
-	synth.Hiss(s[5][1500:1600], 5*size, 1)
-	floats.AddConst(6*size, s[5][1550:])
-	assert.Equal(t, 1.0, onFile(t, s).share(stage.Good, 5, 1600+2*blockRows, 2500))
 }
 
 func TestARepairThatWeakNeighboursCannotCarryEnds(t *testing.T) {

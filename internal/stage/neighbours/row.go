@@ -32,7 +32,7 @@ func (s *Stage) stepRow(frozen bool) {
 
 // screen looks at a channel's new sample by itself, and shows it to the neighbours unless it is known to be damaged.
 func (s *Stage) screen(c int, _ *scratch) {
-	ch, sample := &s.channels[c], s.in[c]
+	ch, sample := &s.channels[c], float64(s.in[c])
 	ch.verdict, ch.late, ch.acquitted = stage.Good, 0, 0
 	shown := s.history.at(c, s.row)
 	*shown = nan32
@@ -45,11 +45,11 @@ func (s *Stage) screen(c int, _ *scratch) {
 	}
 	ch.followRun(sample)
 	ch.verdict = ch.run.kind
-	isImpulse := s.out[c] != sample
+	isImpulse := s.out[c] != s.in[c]
 	if ch.verdict == stage.Good && (missing(ch.level) || ch.stretch.lostTrack() && !isImpulse) {
 		ch.level = float64(s.out[c]) - ch.stretch.swing
 	}
-	ch.swing = float64(sample) - ch.level
+	ch.swing = sample - ch.level
 	if ch.verdict == stage.Good {
 		ch.activity.note(ch.swing)
 		if !isImpulse && (!ch.stretch.judged() || ch.faulty) {
@@ -72,10 +72,7 @@ func (s *Stage) judge(c int, w *scratch) {
 	case ch.faulty:
 		ch.verdict = stage.Noise
 	case ch.verdict == stage.Good && ch.member && ch.judged() && ch.usual.own[fast] > 0 && !ch.rests(s.row):
-		if ch.verdict = s.detect(c, w); ch.verdict != stage.Good && ch.stretch.kind == stage.Good {
-			_, f := s.estimateOf(ch, w)
-			ch.late = s.dateOnset(c, f)
-		}
+		s.detect(c, w)
 	}
 	switch {
 	case s.out[c] == s.in[c]:
@@ -100,13 +97,15 @@ func (ch *channel) judged() bool { return !ch.Passed && ch.strictness <= math.Ma
 // estimateOf returns what the good neighbours make of a channel's swing in the row in hand, and the fit that says so.
 func (s *Stage) estimateOf(ch *channel, w *scratch) (float64, *fit) {
 	m := &ch.model
-	if estimate := s.history.weigh(m.taps(), &m.whole.weights, s.row); !missing(estimate) {
+	estimate, lost := s.history.weigh(m, &m.whole, s.row)
+	if lost == 0 {
 		return estimate, &m.whole
 	}
-	if lost := s.history.lost(m.taps(), s.row); ch.stale || lost != ch.part.lost {
+	if ch.stale || lost != ch.part.lost {
 		ch.part, ch.stale = m.without(lost, &w.solver), false
 	}
-	return s.history.weighGood(m.taps(), &ch.part.weights, s.row), &ch.part
+	estimate, _ = s.history.weigh(m, &ch.part, s.row)
+	return estimate, &ch.part
 }
 
 // enter makes a channel's verdict known to its neighbours.
@@ -120,7 +119,7 @@ func (s *Stage) enter(c int) {
 		if shown := s.history.at(c, s.row); missing(*shown) || ch.stretch.kind != stage.Good {
 			*shown, ch.stretch = narrow(ch.swing), stretch{}
 		}
-		ch.accept(s.in[c])
+		ch.accept(float64(s.in[c]))
 		ch.activity.count(ch.swing)
 		ch.level += ch.swing * (1.0 / levelRows)
 	case !ch.faulty:
@@ -129,7 +128,7 @@ func (s *Stage) enter(c int) {
 }
 
 // accept widens the range to hold a good sample.
-func (ch *channel) accept(sample float32) {
+func (ch *channel) accept(sample float64) {
 	if sample > ch.high {
 		ch.high, ch.run.clipsHigh = sample, false
 	}

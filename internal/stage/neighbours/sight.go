@@ -42,12 +42,12 @@ func (r reading) added() float64 {
 
 // readBack returns a channel's reading so many rows ago. The swing is NaN if it was damaged, and the residual also if a tap was.
 func (s *Stage) readBack(c int, f *fit, rows int) reading {
-	row, taps := s.row-int64(rows), s.channels[c].model.taps()
-	swing := float64(*s.history.at(c, row))
-	if s.history.lost(taps, row)&^f.lost != 0 {
-		return reading{swing, math.NaN()}
+	estimate, lost := s.history.weigh(&s.channels[c].model, f, s.row-int64(rows))
+	if lost&^f.lost != 0 {
+		estimate = math.NaN()
 	}
-	return reading{swing, swing - s.history.weighGood(taps, &f.weights, row)}
+	swing := float64(*s.history.at(c, s.row-int64(rows)))
+	return reading{swing, swing - estimate}
 }
 
 // recall fills a list with a channel's residuals until so many rows ago, oldest first. One that is unknown repeats the one before.

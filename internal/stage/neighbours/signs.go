@@ -13,7 +13,7 @@ type signs [aspects][choiceRows / 64]uint64
 func (s *Stage) takeSigns(c int, _ *scratch) {
 	taken := &s.signs[c]
 	*taken = signs{}
-	swings := s.history.column(tap{channel: int32(c)}, s.signRows())
+	swings := s.history.of(c, s.signRows())
 	for i := 1; i < len(swings); i++ {
 		taken[slow][i/64] |= bit(swings[i] < 0) << (i % 64)
 		taken[fast][i/64] |= bit(swings[i] < swings[i-1]) << (i % 64)

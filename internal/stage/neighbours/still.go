@@ -14,7 +14,7 @@ const stillShare = 0.25
 // run follows a channel's runs of samples that stand still.
 type run struct {
 	// anchor is the run's first sample, and last is its latest.
-	anchor, last float32
+	anchor, last float64
 	// kind is Good, or the damage that the run has been found to be.
 	kind stage.Mark
 	// held is whether the channel usually logs a reading many times, as a slow sensor does.
@@ -45,9 +45,9 @@ func (l *lengths) exceeded(rows, margin int) bool { return float64(rows-margin) 
 
 // followRun counts a sample into the run, and gives that a kind if it is known already to be clipped.
 // A sample that is only near the anchor counts once the channel has fallen quiet.
-func (ch *channel) followRun(sample float32) {
+func (ch *channel) followRun(sample float64) {
 	r := &ch.run
-	distance := float64(sample) - float64(r.anchor)
+	distance := sample - r.anchor
 	quiet := r.kind == stage.Flat || r.kind == stage.Good && ch.activity.brief[fast] < clearly*ch.usual.stillness
 	if r.repeats > 0 && sample != r.last && r.kind == stage.Good && !ch.isRail(r.last) {
 		r.equal.longest = max(r.equal.longest, r.repeats)
@@ -111,7 +111,7 @@ func (s *Stage) judgeRun(c int, w *scratch) (late int) {
 // and otherwise by more than stillness.
 func (s *Stage) mostMove(ch *channel) bool {
 	balance := 0
-	for _, j := range ch.model.witnesses.channels() {
+	for _, j := range ch.model.witnesses() {
 		switch witness := &s.channels[j].run; {
 		case missing(*s.history.at(int(j), s.row)):
 		case witness.rows == 0, ch.run.repeats > 0 && witness.repeats == 0:
@@ -139,7 +139,7 @@ func (s *Stage) isFlat(c int) bool {
 }
 
 // isRail reports whether a sample is where the channel would clip. A quantity that cannot be negative rests at 0 by nature.
-func (ch *channel) isRail(sample float32) bool {
+func (ch *channel) isRail(sample float64) bool {
 	return sample != 0 && (sample == ch.high || sample == ch.low)
 }
 

@@ -38,7 +38,7 @@ var usualLevel = arrayLevel{1, 1}
 func (s *Stage) levelAround(ch *channel, aspect int) arrayLevel {
 	var levels ranks
 	loudest := 1.0
-	for _, j := range ch.model.witnesses.channels() {
+	for _, j := range ch.model.witnesses() {
 		witness := &s.channels[j]
 		usual := witness.usual.own[aspect]
 		if !(usual > 0) {
@@ -58,7 +58,7 @@ func (s *Stage) levelAround(ch *channel, aspect int) arrayLevel {
 // It is over the greatest that recurs in them.
 func (s *Stage) jumpAround(ch *channel) float64 {
 	var levels ranks
-	for _, j := range ch.model.witnesses.channels() {
+	for _, j := range ch.model.witnesses() {
 		if witness := &s.channels[j]; witness.usual.step > 0 && !witness.stretch.judged() {
 			a := &witness.activity
 			_, coming := s.powerAhead(int(j), fast)

@@ -24,6 +24,12 @@ type Scale struct {
 	count int
 }
 
+// ScaleOf returns the scale that has some [Scale.Sizes].
+func ScaleOf(sizes []float64) (s Scale) {
+	s.count = copy(s.sizes[:], sizes)
+	return s
+}
+
 // Add takes the size of the next block.
 func (s *Scale) Add(size float64) {
 	copy(s.sizes[1:], s.sizes[:])

@@ -138,7 +138,8 @@ func (c *cleaner) isDecided(f *stage.Frame) bool {
 func (c *cleaner) result(f *stage.Frame) *stage.Frame {
 	width := len(c.channels)
 	c.cleaned.Out = append(c.cleaned.Out[:0], f.In...)
-	c.cleaned.Scores = zeroed(c.cleaned.Scores, len(f.In))
+	c.cleaned.Scores = stage.Resized(c.cleaned.Scores, len(f.In))
+	clear(c.cleaned.Scores)
 	out, scores := c.cleaned.Out, c.cleaned.Scores
 	c.eachChannel(func(i int, _ *window) {
 		first := c.channels[i].written
@@ -158,11 +159,4 @@ func (c *cleaner) result(f *stage.Frame) *stage.Frame {
 	stage.CopyColumns(w.Out, out, width, c.targets)
 	stage.CopyColumns(w.Scores, scores, width, c.targets)
 	return w
-}
-
-// zeroed returns n zeros, in the memory of s if that is large enough.
-func zeroed[T any](s []T, n int) []T {
-	s = stage.Resized(s, n)
-	clear(s)
-	return s
 }

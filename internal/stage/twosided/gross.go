@@ -53,7 +53,7 @@ func (w *window) rangeWidth() float64 {
 		}
 	}
 	for t := 1; t < len(w.x); t++ {
-		if !w.status[t].isFree() && !w.status[t-1].isFree() {
+		if !w.isFree(t) && !w.isFree(t-1) {
 			keep(highest[:], min(w.x[t], w.x[t-1]))
 			keep(lowest[:], min(-w.x[t], -w.x[t-1]))
 		}

@@ -1,6 +1,9 @@
 package twosided
 
-import "github.com/rffbank/rffbank/internal/stage/robust"
+import (
+	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/stage/robust"
+)
 
 // An interpolator solves with Q, restricted to some rows. Like Q, that is banded.
 type interpolator struct {
@@ -40,13 +43,14 @@ func (s *interpolator) excess(m *model, e []float64) []float64 {
 func (s *interpolator) solve(m *model, y, e []float64) {
 	for i, excess := range s.excess(m, e) {
 		y[s.rows[i]] -= excess
-		m.move(e, s.rows[i], -excess)
+		m.move(e[s.rows[i]:], s.rows[i], -excess)
 	}
 }
 
 // variance returns that of the interpolation at s.rows[i], over the variance of e. It follows factorise.
 func (s *interpolator) variance(i int) float64 {
-	s.solution = zeroed(s.solution, len(s.rows))
+	s.solution = stage.Resized(s.solution, len(s.rows))
+	clear(s.solution)
 	s.solution[i] = 1
 	return s.factors.Forward(s.solution)
 }

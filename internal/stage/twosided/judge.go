@@ -10,7 +10,6 @@ import (
 const (
 	largestScore = 1e6 // of a spike in a constant reading, whose deviation is 0
 	waveMargin   = 2   // an impulse is beyond the real waves at this many times their size
-	twinDistance = 0.3 // two waves are twins if they differ by this share of their size
 )
 
 // judge gives back the suspects that are not surely impulses. Each one that it gives back disturbs the
@@ -20,7 +19,7 @@ func (w *window) judge() {
 	if w.restoreTwins() {
 		w.restoreWeak()
 	}
-	if !slices.Contains(w.status, suspect) {
+	if len(w.listSuspects()) == 0 {
 		return
 	}
 	waves := w.measureWaves()
@@ -32,7 +31,7 @@ func (w *window) judge() {
 // restore makes the suspects at from … to−1 good samples again.
 func (w *window) restore(from, to int) {
 	for t := from; t < to; t++ {
-		w.model.move(w.e, t, w.x[t]-w.y[t])
+		w.model.move(w.e[t:], t, w.x[t]-w.y[t])
 		w.y[t] = w.x[t]
 		w.status[t] = good
 		w.scores[t] = 0
@@ -168,18 +167,13 @@ func (w *window) restoreTwins() bool {
 	}
 	var waves []int
 	for _, a := range peaks {
-		twins := 0
+		twins, shape := 0, w.shape(a)
 		for _, b := range peaks {
-			if w.areTwins(a, b) {
+			if other := w.shape(b); robust.AreTwins(shape[:], other[:]) {
 				twins++
 			}
 		}
-		least := robust.Recurrences
-		if len(w.y) == windowRows && w.size(a) > w.width {
-			// Among thousands of rows, a few gross impulses are alike by chance.
-			least *= 2
-		}
-		if twins >= max(least, len(peaks)/4) {
+		if twins >= max(robust.Recurrences, len(peaks)/4) {
 			waves = append(waves, a)
 		}
 	}
@@ -189,17 +183,12 @@ func (w *window) restoreTwins() bool {
 	return len(waves) > 0
 }
 
-// areTwins compares the samples around two rows, each less its own baseline.
-func (w *window) areTwins(a, b int) bool {
-	baseline := func(t int) float64 { return (w.y[t-nearRows] + w.y[t+nearRows]) / 2 }
-	baseA, baseB := baseline(a), baseline(b)
-	energy, distance := 0.0, 0.0
-	for d := 1 - robust.LongestRun; d < robust.LongestRun; d++ {
-		u, v := w.x[a+d]-baseA, w.x[b+d]-baseB
-		energy += u * u
-		distance += (u - v) * (u - v)
+// shape returns the samples around a row, less their baseline.
+func (w *window) shape(t int) (samples [2*robust.LongestRun - 1]float64) {
+	for k := range samples {
+		samples[k] = w.x[t+k-len(samples)/2] - (w.y[t-nearRows]+w.y[t+nearRows])/2
 	}
-	return distance <= twinDistance*twinDistance*energy
+	return samples
 }
 
 // restoreWaves shortens the runs that are too long, and those that are neither beyond the real waves nor plain.

@@ -3,18 +3,23 @@ package twosided
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
 // A model is the whitening matrix A of a window: e = A y. Row t of A is a prediction-error filter on y[t−p] … y[t].
 // The first p rows have fewer samples before them, and use the filters of lower order, scaled to the same variance.
 type model struct {
-	rows    int
-	lags    int         // p
-	filters [][]float64 // filters[k] has the k+1 taps for y[t−k] … y[t]
-	band    []float64   // band[d] is Q[t][t+d] away from the ends, where Q = AᵀA
-
-	changes, correlation, predictor, previous []float64 // scratch
+	rows, lags int // lags is p
+	// filters[k] has the k+1 taps for y[t−k] … y[t].
+	filters [modelLags + 1][modelLags + 1]float64
+	// columns[i] is column i of A, from its diagonal down. Those after p are like that of p.
+	columns [modelLags + 1][modelLags + 1]float64
+	// diagonal is that of Q = AᵀA, away from the ends.
+	diagonal float64
+	changes  []float64 // scratch
 }
 
 // noiseFloor is white noise that the fit adds, as a share of the changes' power, so that a pure tone has a stable model.
@@ -23,56 +28,47 @@ const noiseFloor = 1e-7
 // fit models the changes of y by their own past, with the Levinson-Durbin recursion. Each filter's taps sum to 0,
 // so an offset has no error. With one lag the model is a random walk, which interpolates by straight lines.
 func (m *model) fit(y []float64, lags int) {
-	m.rows = len(y)
-	for len(m.filters) <= lags {
-		m.filters = append(m.filters, make([]float64, len(m.filters)+1))
+	var r [modelLags]float64
+	if lags > 1 {
+		m.autocorrelate(r[:lags], y)
 	}
-	r := m.autocorrelation(y, lags)
 	if r[0] == 0 {
 		lags = 1
 	}
-	m.lags = lags
+	m.rows, m.lags = len(y), lags
 
-	a := zeroed(m.predictor, 1)
-	a[0] = 1
-	m.setFilter(a)
+	a := [modelLags]float64{1}
+	m.setFilter(a[:1])
 	for k, variance := 1, r[0]*(1+noiseFloor); k < lags; k++ {
-		sum := 0.0
-		for i, tap := range a {
-			sum += tap * r[k-i]
+		reflection, previous := 0.0, a
+		for i := range k {
+			reflection -= a[i] * r[k-i] / variance
 		}
-		reflection := -sum / variance
-		a = append(a, 0)
-		m.previous = append(m.previous[:0], a...)
-		for i := range a {
-			a[i] += reflection * m.previous[k-i]
+		for i := range k + 1 {
+			a[i] += reflection * previous[k-i]
 		}
 		remaining := 1 - reflection*reflection
 		variance *= remaining
-		for _, lower := range m.filters[1 : k+1] {
-			scale(lower, math.Sqrt(remaining))
+		for lower := range k + 1 {
+			floats.Scale(math.Sqrt(remaining), m.filters[lower][:])
 		}
-		m.setFilter(a)
+		m.setFilter(a[:k+1])
 	}
-	m.predictor = a
 
-	full := m.filters[lags]
-	m.band = zeroed(m.band, lags+1)
-	for d := range m.band {
-		m.band[d] = robust.Dot(full[d:], full)
+	for i := range lags + 1 {
+		for down := range lags + 1 {
+			order := min(i+down, lags)
+			m.columns[i][down] = m.filters[order][order-down]
+		}
 	}
+	inner := m.columns[lags][:lags+1]
+	m.diagonal = robust.Dot(inner, inner)
 }
 
-// autocorrelation returns that of y's changes, at lags 0 … n−1. The ends are tapered, lest they count as steps.
-func (m *model) autocorrelation(y []float64, n int) []float64 {
-	m.correlation = zeroed(m.correlation, n)
-	if n == 1 {
-		return m.correlation
-	}
-	changes := zeroed(m.changes, len(y)-1)
-	for t := range changes {
-		changes[t] = y[t+1] - y[t]
-	}
+// autocorrelate sets r to the autocorrelation of y's changes. The ends are tapered, lest they count as steps.
+func (m *model) autocorrelate(r, y []float64) {
+	m.changes = stage.Resized(m.changes, len(y)-1)
+	changes := floats.SubTo(m.changes, y[1:], y[:len(y)-1])
 	taper := len(changes) / 16
 	for t := range taper {
 		along := (float64(t) + 0.5) / float64(taper)
@@ -80,83 +76,85 @@ func (m *model) autocorrelation(y []float64, n int) []float64 {
 		changes[t] *= weight
 		changes[len(changes)-1-t] *= weight
 	}
-	for d := range n {
-		m.correlation[d] = robust.Dot(changes[d:], changes)
+	for d := range r {
+		r[d] = floats.Dot(changes[d:], changes[:len(changes)-d])
 	}
-	m.changes = changes
-	return m.correlation
 }
 
 // setFilter stores the filter on samples that equals a on their changes. a has the newest change's tap first.
 func (m *model) setFilter(a []float64) {
 	k := len(a)
-	filter := m.filters[k]
-	clear(filter)
+	filter := &m.filters[k]
+	clear(filter[:])
 	for i, tap := range a {
 		filter[k-i] += tap
 		filter[k-i-1] -= tap
 	}
 }
 
-// tap returns A[t][i], for i within the lags of t.
-func (m *model) tap(t, i int) float64 {
-	k := min(t, m.lags)
-	return m.filters[k][k-(t-i)]
-}
+// column returns what y[i] adds to e[i], e[i+1] and so on.
+func (m *model) column(i int) []float64 { return m.columns[min(i, m.lags)][:min(m.lags+1, m.rows-i)] }
+
+// isInner tells whether column i of A has the full filter throughout.
+func (m *model) isInner(i int) bool { return i >= m.lags && i+m.lags < m.rows }
 
 // whiten sets e = A y.
 func (m *model) whiten(e, y []float64) {
 	p := min(m.lags, len(y))
 	for t := range p {
-		e[t] = robust.Dot(m.filters[t], y)
+		e[t] = robust.Dot(m.filters[t][:t+1], y)
 	}
-	correlate(e[p:], y, m.filters[m.lags])
+	correlate(e[p:], y, m.filters[m.lags][:m.lags+1])
 }
-
-// isInner tells whether column i of A has the full filter throughout.
-func (m *model) isInner(i int) bool { return i >= m.lags && i+m.lags < m.rows }
 
 // gradient returns (Aᵀe)[i], which is half the slope of |e|² along y[i].
-func (m *model) gradient(e []float64, i int) float64 {
-	sum := 0.0
-	if m.isInner(i) {
-		after := e[i : i+m.lags+1]
-		for k, tap := range m.filters[m.lags] {
-			sum += tap * after[m.lags-k]
-		}
-		return sum
+func (m *model) gradient(e []float64, i int) float64 { return robust.Dot(m.column(i), e[i:]) }
+
+// gradients sets g = Aᵀe.
+func (m *model) gradients(g, e []float64) {
+	n, p := m.rows, m.lags
+	correlate(g[:n-p], e, m.columns[p][:p+1])
+	for t := range p {
+		g[t], g[n-1-t] = m.gradient(e, t), m.gradient(e, n-1-t)
 	}
-	for t := i; t <= i+m.lags && t < m.rows; t++ {
-		sum += m.tap(t, i) * e[t]
-	}
-	return sum
 }
 
-// move updates e for a change in y[i].
+// move updates the errors from row i on, for a change in y[i].
 func (m *model) move(e []float64, i int, change float64) {
-	if m.isInner(i) {
-		after := e[i : i+m.lags+1]
-		for k, tap := range m.filters[m.lags] {
-			after[m.lags-k] += tap * change
-		}
-		return
-	}
-	for t := i; t <= i+m.lags && t < m.rows; t++ {
-		e[t] += m.tap(t, i) * change
+	for k, tap := range m.column(i) {
+		e[k] += tap * change
 	}
 }
 
 // precision returns Q[i][j], for i ≤ j.
 func (m *model) precision(i, j int) float64 {
-	if j-i > m.lags {
+	switch {
+	case j-i > m.lags:
 		return 0
+	case i == j && m.isInner(i):
+		return m.diagonal
 	}
-	if m.isInner(i) {
-		return m.band[j-i]
+	return robust.Dot(m.column(i)[j-i:], m.column(j))
+}
+
+// correlate sets out[t] = Σ taps[k] x[t+k], four at a time.
+func correlate(out, x, taps []float64) {
+	t := 0
+	for ; t+4 <= len(out); t += 4 {
+		var s0, s1, s2, s3 float64
+		x0, x1, x2 := x[t], x[t+1], x[t+2]
+		ahead := x[t+3:][:len(taps)]
+		for k, tap := range taps {
+			x3 := ahead[k]
+			s0 += tap * x0
+			s1 += tap * x1
+			s2 += tap * x2
+			s3 += tap * x3
+			x0, x1, x2 = x1, x2, x3
+		}
+		out[t], out[t+1], out[t+2], out[t+3] = s0, s1, s2, s3
 	}
-	sum := 0.0
-	for t := j; t <= i+m.lags && t < m.rows; t++ {
-		sum += m.tap(t, i) * m.tap(t, j)
+	for ; t < len(out); t++ {
+		out[t] = robust.Dot(taps, x[t:])
 	}
-	return sum
 }

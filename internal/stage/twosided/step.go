@@ -18,14 +18,10 @@ func (w *window) isCorner(r span) bool {
 // isStep tells whether a change of level at or beside a run would leave smaller errors than holding the run out does.
 // In a smooth signal, the first or last sample at a level looks much like an impulse.
 func (w *window) isStep(r span) bool {
-	end := min(r.to+w.model.lags, len(w.y))
-	held := w.e[r.from:end]
-
+	held := w.e[r.from:min(r.to+w.model.lags, len(w.y))]
 	w.restored = append(w.restored[:0], held...)
 	for row := r.from; row < r.to; row++ {
-		for t := row; t < min(row+w.model.lags+1, end); t++ {
-			w.restored[t-r.from] += w.model.tap(t, row) * (w.x[row] - w.y[row])
-		}
+		w.model.move(w.restored[row-r.from:], row, w.x[row]-w.y[row])
 	}
 	gainOfRun := robust.Dot(w.restored, w.restored) - robust.Dot(held, held)
 
@@ -39,14 +35,11 @@ func (w *window) isStep(r span) bool {
 
 // stepGain returns how much |e|² would fall if the level were free to change at a row. e has the errors from there on.
 func (w *window) stepGain(first int, e []float64) float64 {
-	var along, length float64
-	for k := range min(len(e), w.model.lags) {
-		response := 0.0
-		for row := first; row <= first+k; row++ {
-			response += w.model.tap(first+k, row)
-		}
-		along += response * e[k]
-		length += response * response
+	var room [2 * modelLags]float64
+	response := room[:min(len(e), w.model.lags)]
+	for k := range response {
+		w.model.move(room[k:], first+k, 1)
 	}
-	return along * along / length
+	along := robust.Dot(response, e)
+	return along * along / robust.Dot(response, response)
 }

@@ -2,7 +2,6 @@ package twosided
 
 import (
 	"math"
-	"slices"
 
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
@@ -39,7 +38,7 @@ func (w *window) measureBackground() {
 			sizes[i] = math.Abs(stretch[(2*i+1)*span/(2*probes)])
 		}
 		// Rounding to float32 is noise too, and the filter's own rounding must not count as an error.
-		rounding := math.Abs(w.y[from]) * 0x1p-24 * math.Sqrt(w.model.band[0])
+		rounding := math.Abs(w.y[from]) * 0x1p-24 * math.Sqrt(w.model.diagonal)
 		w.background = append(w.background, max(robust.DeviationPerMedian*robust.Median(sizes[:]), rounding))
 	}
 }
@@ -47,7 +46,7 @@ func (w *window) measureBackground() {
 // addSuspects goes through the window, and holds out each run that explains much of the errors around it.
 func (w *window) addSuspects() {
 	n, p := len(w.y), w.model.lags
-	w.computeGradients()
+	w.model.gradients(w.gradients, w.e)
 	stale := 0 // the gradients before this row are out of date
 	for t := 0; t < n; t++ {
 		if t < stale {
@@ -81,19 +80,6 @@ func (w *window) addSuspects() {
 	}
 }
 
-// computeGradients sets gradients = Aᵀe.
-func (w *window) computeGradients() {
-	n, p := len(w.y), w.model.lags
-	w.gradients = zeroed(w.gradients, n)
-	w.taps = append(w.taps[:0], w.model.filters[p]...)
-	slices.Reverse(w.taps)
-	correlate(w.gradients[:n-p], w.e, w.taps)
-	for t := range p {
-		w.gradients[t] = w.model.gradient(w.e, t)
-		w.gradients[n-1-t] = w.model.gradient(w.e, n-1-t)
-	}
-}
-
 // gain returns how much |e|² would fall if row t alone were free.
 func (w *window) gain(t int) float64 {
 	return w.gradients[t] * w.gradients[t] / w.model.precision(t, t)
@@ -111,7 +97,7 @@ func (w *window) skipQuiet(t int) int {
 	if !w.model.isInner(t) {
 		return t
 	}
-	limit := w.leastGain(t) * w.model.band[0]
+	limit := w.leastGain(t) * w.model.diagonal
 	last := min(t-t%backgroundRows+backgroundRows-1, len(w.y)-w.model.lags)
 	for t < last && w.gradients[t]*w.gradients[t] <= limit {
 		t++
@@ -155,6 +141,7 @@ func (w *window) energyAround(t int) float64 {
 }
 
 // isCrowded tells whether suspects at from … to−1 would leave too few good samples around them to judge them by.
+// Holding out all of a burst, only to give it back, would also take ten times as long.
 func (w *window) isCrowded(from, to int) bool {
 	held, kept := to-from, from-to
 	for _, s := range w.status[max(from-2*nearRows, 0):min(to+2*nearRows, len(w.status))] {
@@ -165,5 +152,5 @@ func (w *window) isCrowded(from, to int) bool {
 			kept++
 		}
 	}
-	return held > 2*robust.LongestRun+1 || held > kept
+	return held > 2*kept
 }

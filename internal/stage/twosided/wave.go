@@ -20,7 +20,7 @@ type waveSizes struct {
 func (w *window) measureWaves() (sizes waveSizes) {
 	sizes.edge = math.Abs(w.e[recurring(w.listPeaks(w.e))])
 
-	w.computeGradients()
+	w.model.gradients(w.gradients, w.e)
 	peaks := slices.DeleteFunc(w.listPeaks(w.gradients), w.isLone)
 	if len(peaks) == 0 {
 		return sizes

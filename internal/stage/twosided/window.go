@@ -1,13 +1,17 @@
 package twosided
 
 import (
+	"bytes"
 	"math"
+	"slices"
 
-	"github.com/rffbank/rffbank/internal/stage/robust"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rffbank/rffbank/internal/stage"
 )
 
-// A status says what a row of a window holds.
-type status uint8
+// A status says what a row of a window holds. It is a byte so that a window can be searched fast.
+type status = byte
 
 const (
 	good    status = iota // a sample that is kept
@@ -16,13 +20,14 @@ const (
 	suspect               // a sample that is held out as an impulse
 )
 
-// isFree tells whether the model chooses the row's value.
-func (s status) isFree() bool { return s >= missing }
+// isFree tells whether the model chooses a row's value.
+func (w *window) isFree(t int) bool { return w.status[t] >= missing }
 
 const (
 	rowsPerLag    = 8 // a window has at least this many samples for each lag that is fitted
 	fewestToJudge = 8 // with fewer samples, none is an impulse
 	mostFits      = 3
+	refitShare    = 0.1 // another fit is worth its time if what has just been found was this much of the errors
 )
 
 // A window repairs a stretch of one channel. It keeps nothing from one stretch to the next but its memory.
@@ -35,7 +40,7 @@ type window struct {
 	status  []status
 	scores  []float64 // of the suspects
 	present int       // how many rows have a sample
-	gaps    int       // how many are missing
+	gaps    []int     // the rows that are missing
 	quantum float64
 	width   float64 // of the range of the samples, less impulses
 
@@ -47,16 +52,15 @@ type window struct {
 	runs       []span    // scratch
 	gradients  []float64 // scratch
 	restored   []float64 // scratch
-	taps       []float64 // scratch
 }
 
 // load takes the samples from row start of a channel, and tells whether there is anything to work from.
 func (w *window) load(samples []float32, start int64, s *survey) bool {
 	n := len(samples)
-	w.x = zeroed(w.x, n)
-	w.e = zeroed(w.e, n)
-	w.scores = zeroed(w.scores, n)
-	w.status = zeroed(w.status, n)
+	w.x, w.e, w.gradients = stage.Resized(w.x, n), stage.Resized(w.e, n), stage.Resized(w.gradients, n)
+	w.scores, w.status = stage.Resized(w.scores, n), stage.Resized(w.status, n)
+	clear(w.scores)
+	clear(w.status)
 	w.quantum = s.quantum()
 	w.present = n
 	for t, v := range samples {
@@ -66,7 +70,6 @@ func (w *window) load(samples []float32, start int64, s *survey) bool {
 			w.present--
 		}
 	}
-	w.gaps = n - w.present
 	for _, b := range s.bridges {
 		if b.from >= start+int64(n) {
 			break
@@ -75,12 +78,11 @@ func (w *window) load(samples []float32, start int64, s *survey) bool {
 			if w.status[t] == missing {
 				w.x[t] = b.at(start + t)
 				w.status[t] = bridged
-				w.gaps--
 			}
 		}
 	}
-	w.y = append(w.y[:0], w.x...)
-	return w.gaps < n
+	w.y, w.gaps = append(w.y[:0], w.x...), w.appendRows(w.gaps[:0], missing)
+	return len(w.gaps) < n
 }
 
 // repair finds the impulses, and leaves y with them and the gaps interpolated.
@@ -95,39 +97,31 @@ func (w *window) repair() {
 
 	// Where much is missing, a fit would learn the filling and not the signal.
 	lags := min(modelLags, w.present/rowsPerLag)
-	if lags > 1 && 2*w.gaps < w.present {
+	if lags > 1 && 2*len(w.gaps) < w.present {
 		for range mostFits {
 			before := w.repairEnergy()
 			w.refit(lags)
 			w.findImpulses()
-			// Another fit is worth its time if what has just been found was a large part of the errors.
-			if math.Abs(w.repairEnergy()-before)*w.model.band[0] <= 0.1*robust.Dot(w.e, w.e) {
+			if math.Abs(w.repairEnergy()-before)*w.model.diagonal <= refitShare*floats.Dot(w.e, w.e) {
 				break
 			}
 		}
 	}
-	w.interpolate(0, len(w.y))
+	w.interpolateAll()
 }
 
 // holdOverGaps gives each missing row a finite value to start from.
 func (w *window) holdOverGaps() {
-	first := 0
-	for w.status[first] == missing {
-		first++
-	}
-	held := w.y[first]
-	for t, s := range w.status {
-		if s == missing {
-			w.y[t] = held
-		}
-		held = w.y[t]
+	first := slices.IndexFunc(w.status, func(s status) bool { return s != missing })
+	for _, t := range w.gaps {
+		w.y[t] = w.y[max(t-1, first)]
 	}
 }
 
 func (w *window) refit(lags int) {
 	w.model.fit(w.y, lags)
 	w.model.whiten(w.e, w.y)
-	w.interpolate(0, len(w.y))
+	w.interpolateAll()
 }
 
 // repairEnergy returns Σ (x − y)² over the suspects.
@@ -144,13 +138,27 @@ func (w *window) size(t int) float64 { return math.Abs(w.x[t] - w.y[t]) }
 
 // listSuspects returns their rows in order. The list lasts until the next call.
 func (w *window) listSuspects() []int {
-	w.suspects = w.suspects[:0]
-	for t, s := range w.status {
-		if s == suspect {
-			w.suspects = append(w.suspects, t)
-		}
-	}
+	w.suspects = w.appendRows(w.suspects[:0], suspect)
 	return w.suspects
+}
+
+// appendRows appends those that have a status, in order.
+func (w *window) appendRows(rows []int, s status) []int {
+	for t := 0; ; t++ {
+		skipped := bytes.IndexByte(w.status[t:], s)
+		if skipped < 0 {
+			return rows
+		}
+		t += skipped
+		rows = append(rows, t)
+	}
+}
+
+// interpolateAll solves for every free row.
+func (w *window) interpolateAll() {
+	w.solver.rows = w.appendRows(append(w.solver.rows[:0], w.gaps...), suspect)
+	slices.Sort(w.solver.rows)
+	w.solver.solve(&w.model, w.y, w.e)
 }
 
 // interpolate solves for the free rows among from … to−1, and for the rest of any gap that those cut.
@@ -162,15 +170,15 @@ func (w *window) interpolate(from, to int) {
 func (w *window) selectFree(from, to int) {
 	from = max(from, 0)
 	to = min(to, len(w.y))
-	for from > 0 && w.status[from].isFree() {
+	for from > 0 && w.isFree(from) {
 		from--
 	}
-	for to < len(w.y) && w.status[to-1].isFree() {
+	for to < len(w.y) && w.isFree(to-1) {
 		to++
 	}
 	w.solver.rows = w.solver.rows[:0]
 	for t := from; t < to; t++ {
-		if w.status[t].isFree() {
+		if w.isFree(t) {
 			w.solver.rows = append(w.solver.rows, t)
 		}
 	}
@@ -178,9 +186,12 @@ func (w *window) selectFree(from, to int) {
 
 // appendEdits appends those of the rows from … to−1. The window begins at row start of its channel.
 func (w *window) appendEdits(edits []edit, start int64, from, to int) []edit {
+	if bytes.Count(w.status, []status{good}) == len(w.status) {
+		return edits
+	}
 	low, high := math.Inf(1), math.Inf(-1)
 	for t, v := range w.x {
-		if w.status[t].isFree() {
+		if w.isFree(t) {
 			continue
 		}
 		if v < low {

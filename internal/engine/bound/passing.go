@@ -15,6 +15,16 @@ type Passing struct {
 	squares, credit float64
 }
 
+// A Share is how much of the limit on loudness a stage may use.
+type Share float64
+
+const (
+	// Whole is for the stage that removes a reference's leak.
+	Whole Share = 1
+	// Slight is for one that may run beside it. The two in a row keep within 0.99 dB.
+	Slight Share = 0.05
+)
+
 // Expecting returns the bound of a channel that is under way at the given level, and whose waves are of the given height.
 // The rows before have earned enough for one estimate of that size to be wholly wrong.
 func Expecting(level, height float64) Passing {
@@ -43,7 +53,9 @@ func (p *Passing) IsSound() bool {
 }
 
 // Rewind readies the bound for another pass over the same rows. Knowing their size, it need not hold back the first few.
-func (p *Passing) Rewind() { *p = Passing{envelope: p.envelope, credit: Advance * p.squares} }
+func (p *Passing) Rewind(share Share) {
+	*p = Passing{envelope: p.envelope, credit: float64(share) * Advance * p.squares}
+}
 
 // Follow takes a row that another bound has passed, and that stands for so many. Step can then carry on from there, with no credit.
 func (p *Passing) Follow(sample, passed float32, rows float64) {
@@ -75,7 +87,7 @@ func (p *Passing) Follow(sample, passed float32, rows float64) {
 // A missing estimate counts as 0.
 //
 // It compares rather than call min and max, which take longer.
-func (p *Passing) Step(sample float32, estimate float64) float32 {
+func (p *Passing) Step(sample float32, estimate float64, share Share) float32 {
 	if sample-sample != 0 {
 		return float32(math.NaN())
 	}
@@ -101,7 +113,7 @@ func (p *Passing) Step(sample float32, estimate float64) float32 {
 
 	// No louder, by the rule of State.withinCredit.
 	before, after := in-p.meanIn, out-p.meanOut
-	earned := Loudest * before * before
+	earned := (1 + float64(share)*(Loudest-1)) * before * before
 	if allowed := SpendRate*p.credit + earned; after*after > allowed {
 		after = math.Copysign(math.Sqrt(allowed), after)
 		out = p.meanOut + after

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rffbank/rffbank/internal/engine/bound"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
@@ -235,6 +236,6 @@ func (g *group) replace(in, out []float32, share float64) {
 		default:
 			guard.endEvent()
 		}
-		out[g.filters[i]] = guard.bound.Step(x, taken)
+		out[g.filters[i]] = guard.bound.Step(x, taken, bound.Whole)
 	}
 }

@@ -108,7 +108,7 @@ func (c *channel) run(d *design, in, out []float32, stride, n int) {
 			if c.highPass.accept(residual) {
 				c.observe(residual.second)
 			}
-			out[at] = c.bound.Step(x, hum)
+			out[at] = c.bound.Step(x, hum, bound.Slight)
 		}
 		c.row++
 		if c.row == d.frameRows {

@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/bound"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
@@ -20,7 +21,7 @@ func (c *channel) prime(d *design, lead []float32) float64 {
 	c.measured = func(float64) { detunings = append(detunings, c.detuning) }
 	c.run(d, lead, lead, 1, len(lead))
 	c.measured = nil
-	c.bound.Rewind()
+	c.bound.Rewind(bound.Slight)
 	c.reverse(d)
 	return d.frequency + robust.Median(detunings[len(detunings)/3:])
 }

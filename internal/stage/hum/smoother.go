@@ -240,7 +240,7 @@ func (s *smoother) subtract(in, out []float32, stride, n int) {
 		case len(s.blankRuns) > 0 && s.blankRuns[0][0] <= s.written:
 			out[at] = x
 		default:
-			out[at] = s.bound.Step(x, s.humAt((float64(s.written)-(frameRows-1)/2)/frameRows))
+			out[at] = s.bound.Step(x, s.humAt((float64(s.written)-(frameRows-1)/2)/frameRows), bound.Slight)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/bound"
 )
 
 // signals is all that the canceller keeps on the host.
@@ -148,7 +149,7 @@ func (c *canceller) subtract(i, rows int, out []float32) {
 			m.addSegment(c.transform, c.heardBy(i, segment), c.predicted.at(segment, i), rows-1-row+c.microphoneDelay())
 			phase, segment = 0, segment+1
 		}
-		out[row*c.Channels+m.column] = m.bound.Step(sample, m.echo[phase])
+		out[row*c.Channels+m.column] = m.bound.Step(sample, m.echo[phase], bound.Whole)
 	}
 	for row := range min(c.leadIn, rows) {
 		out[row*c.Channels+m.column] = 0

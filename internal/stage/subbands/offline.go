@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/bound"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -22,7 +23,7 @@ func (s *Stage) Offline(earlier stage.Pass) stage.Pass {
 			}
 		}
 		for i := range s.microphones {
-			s.microphones[i].bound.Rewind()
+			s.microphones[i].bound.Rewind(bound.Whole)
 		}
 		if err := s.restart(); err != nil {
 			return err

@@ -26,12 +26,12 @@ const (
 )
 
 // Expecting returns the bound of a channel that is under way at the given level, and whose waves are of the given height.
-// The rows before have earned enough for one estimate of that size to be wholly wrong.
+// Its credit is what the rows before have earned by losing a sine of that height.
 func Expecting(level, height float64) Passing {
 	const rows = 1 / (1 - EnvelopeKeep)
 	return Passing{
 		rows: rows, levelIn: level, levelOut: level, meanIn: level, meanOut: level,
-		envelope: 2 * height, credit: 4 * height * height / SpendRate,
+		envelope: 2 * height, credit: rows * height * height / 2,
 	}
 }
 

@@ -12,15 +12,14 @@ func (d *delay) isGood(c int, row int64) bool {
 
 // redo repairs a channel's next piece of damage. The middle of a long stretch stays as it was repaired live.
 func (d *delay) redo(c int) {
-	ch, piece := &d.channels[c], span{d.given, d.given}
-	if d.given == d.first || d.isGood(c, d.given-1) {
-		d.starts[c] = d.given
+	ch, whole := &d.channels[c], span{d.given, d.given}
+	for whole.from > max(d.first, d.given-heldRows/2) && !d.isGood(c, whole.from-1) {
+		whole.from--
 	}
-	end := d.given
-	for end < d.row && !d.isGood(c, end) {
-		end++
+	for whole.to < d.row && !d.isGood(c, whole.to) {
+		whole.to++
 	}
-	piece.to = end
+	piece := span{d.given, whole.to}
 	if piece.rows() > lessonRows {
 		piece.to = piece.from + lessonRows/2
 	}
@@ -29,13 +28,10 @@ func (d *delay) redo(c int) {
 		return
 	}
 
-	m, length := &ch.model, int(end-d.starts[c])
-	lost := d.lostTaps(m, piece)
-	f := m.without(lost, &d.workers[0].solver)
-	estimates := d.estimate(c, &f, piece)
-	for k, estimate := range estimates {
+	f := ch.model.without(d.lostTaps(&ch.model, piece), &d.workers[0].solver)
+	for k, estimate := range d.estimate(c, &f, piece) {
 		i := d.index(c, piece.from+int64(k))
-		d.result[i], d.damage[i] = ch.outcome(&f, d.damage[i].Kind(), length, estimate, d.input[i], d.plain[i])
+		d.result[i], d.damage[i] = ch.outcome(&f, d.damage[i].Kind(), whole.rows(), estimate, d.input[i], d.plain[i])
 	}
 }
 
@@ -74,12 +70,10 @@ func (d *delay) estimate(c int, f *fit, piece span) []float64 {
 	m, estimates := &d.channels[c].model, d.bridge[:piece.rows()]
 	before, past := d.side(c, f, piece.from-1, -1)
 	after, future := d.side(c, f, piece.to, 1)
+	// along is the share of the later side.
 	along := func(k int) float64 {
-		switch {
-		case missing(after):
-			return 0
-		case missing(before):
-			return 1
+		if missing(before) || missing(after) {
+			return float64(bit(!missing(after)))
 		}
 		return float64(k+1) / float64(len(estimates)+1)
 	}

@@ -65,7 +65,7 @@ func (s *Stage) rewind(in []float32) {
 				first = append(first, float64(in[i]))
 			}
 		}
-		if ch.faulty {
+		if ch.faulty && len(first) > 0 {
 			ch.level = stat.Mean(first, nil)
 		} else if len(first) > 0 {
 			ch.level = (robust.Median(first) + first[(len(first)-1)/2]) / 2

@@ -41,10 +41,7 @@ type channel struct {
 	run       run
 	activity  activity
 	evidence  evidence
-	episode   episode
 	stretch   stretch
-	// sag is the power by which the samples may lag their level, if the last step was a slow pop. Each lesson halves it.
-	sag float64
 
 	// What most rows do not read is kept apart, so that the rest of many channels fits in the cache.
 	*learned
@@ -52,7 +49,10 @@ type channel struct {
 
 // learned is the bulk of a channel's state.
 type learned struct {
-	model model
+	model   model
+	episode episode
+	// sag is the power by which the samples may lag their level, if the last step was a slow pop. Each lesson halves it.
+	sag float64
 	// wave is that of the latest episode.
 	wave   wave
 	waves  waves

@@ -10,6 +10,8 @@ const (
 	choiceRows = windowRows / 2
 	// rowsPerTap is the fewest good rows for each weight, below which a regression mostly fits chance.
 	rowsPerTap = 16
+	// reviewRows is seldom enough that choosing takes a twentieth of the time.
+	reviewRows = 4 * windowRows
 )
 
 // review lets the channels that are due choose their neighbours from the window, and then looks for faulty ones.
@@ -49,17 +51,12 @@ func (s *Stage) isUsable(c int) bool {
 	return !ch.Passed && !ch.Bad && !ch.failed && !ch.faulty && ch.high > ch.low
 }
 
-// isDue reports whether a channel should look for neighbours now. It does so seldom while its model is useful, and
-// often while it is isolated. Those reviews are spread over the channels, so that no one row waits for them all.
+// isDue reports whether a channel should look for neighbours now. One whose model is not useful does so every reviewRows.
+// Those reviews are spread over the channels, so that no one row waits for them all.
 func (s *Stage) isDue(c int) bool {
-	ch, every := &s.channels[c], int64(memoryRows)
-	switch {
-	case !ch.model.related():
-		every = 2 * windowRows
-	case ch.model.useful(&ch.model.whole):
-		every = 8 * memoryRows
-	}
-	return !ch.Passed && !ch.failed && (s.mustChoose(ch) || (s.row+int64(c)*windowRows)%every == 0)
+	ch := &s.channels[c]
+	isTurn := (s.row+int64(c)*lessonRows)%reviewRows == 0
+	return !ch.Passed && !ch.failed && (s.mustChoose(ch) || isTurn && !ch.model.useful(&ch.model.whole))
 }
 
 // mustChoose reports whether a neighbour has failed, or there are clearly more rows to choose from than there were.
@@ -142,11 +139,11 @@ func (s *Stage) selectTaps(c int, m *model, candidates []tap, rows span, w *scra
 	rows.from = rows.to - int64(n)
 	s.readColumn(w.columns[0][:n], tap{channel: int32(c)}, rows, m.basis)
 	w.skip(w.columns[0][:n])
-	w.blank(0)
+	w.blank(w.columns[0][:])
 	for k, t := range candidates {
 		column := w.columns[k+1][:n]
 		s.readColumn(column, t, rows, m.basis)
-		w.blank(k + 1)
+		w.blank(column)
 		if missing(dot(column, column)) {
 			zeroMissing(column)
 		}

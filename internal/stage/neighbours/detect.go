@@ -66,7 +66,7 @@ func (s *Stage) detect(c int, w *scratch) {
 	e.residual = residual
 
 	// Plain clean deals with an impulse, which is no evidence, and nor is its way back. With no row in sight it may be a pop.
-	isImpulse := (s.out[c] != s.in[c] || ch.stretch.kind == stage.Impulse) && !ch.stretch.judged()
+	isImpulse := (s.out[c] != s.in[c] || ch.stretch.kind == stage.Impulse) && !ch.stretch.detected()
 	stirs := s.next == nil
 	if !isImpulse {
 		stirs = s.weighEvidence(ch, f, now)

@@ -100,7 +100,8 @@ func (p *episode) followOffset(residual, calm float64) {
 // closeEpisode is told whether the episode was a wave or a step.
 func (ch *channel) closeEpisode(harmless bool) {
 	if harmless {
-		ch.waves.add(&ch.wave)
+		copy(ch.waves[1:], ch.waves[:])
+		ch.waves[0] = ch.wave
 		ch.acquitted = ch.episode.rows
 	}
 	ch.episode, ch.evidence = episode{}, evidence{}

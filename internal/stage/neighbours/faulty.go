@@ -60,11 +60,10 @@ func (s *Stage) findFaulty() (changed bool) {
 		case !ch.judged():
 		case ch.high == ch.low && len(s.usable) > 0 && ch.run.rows >= blockRows:
 			ch.run.kind = stage.Flat
-		case ch.faulty && !ch.failed && ch.power < clearly/2*s.peersOf(c).power:
-			s.setFaulty(c, false)
-			changed = true
-		case !ch.faulty && (ch.due || !ch.failed && !ch.model.useful(&ch.model.whole)) && s.isFaulty(c):
-			s.setFaulty(c, true)
+		case ch.failed:
+		case ch.faulty && ch.power < clearly/2*s.peersOf(c).power,
+			!ch.faulty && (ch.due || !ch.model.useful(&ch.model.whole)) && s.isFaulty(c):
+			s.setFaulty(c, !ch.faulty)
 			changed = true
 		}
 	}
@@ -121,14 +120,10 @@ func correlation(a, b []float32) float64 {
 	return ab / math.Sqrt(aa) / math.Sqrt(bb)
 }
 
-// setFaulty changes what a channel's history is taken for, so its model is chosen anew.
+// setFaulty changes what a channel's history is taken for, so its model is chosen anew, and no other may read it.
 func (s *Stage) setFaulty(c int, faulty bool) {
 	ch := &s.channels[c]
-	ch.faulty, ch.model, ch.scales, ch.usual, ch.stretch = faulty, model{}, scales{}, usual{}, stretch{}
-	ch.episode = episode{}
-	if !faulty {
-		return
-	}
+	ch.faulty, ch.model, ch.scales, ch.usual, ch.stretch, ch.episode = faulty, model{}, scales{}, usual{}, stretch{}, episode{}
 	for j := range s.width {
 		m := &s.channels[j].model
 		for k, t := range m.taps() {

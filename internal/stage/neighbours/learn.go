@@ -101,10 +101,7 @@ func (s *Stage) read(c int, m *model, rows span, w *scratch) (good int) {
 	}
 	w.skip(residuals)
 	for k := range m.tapCount + 1 {
-		w.blank(k)
-	}
-	if m.basis == fromChanges && m.rows > 0 {
-		w.level(n, m.tapCount+1)
+		w.blank(w.columns[k][:])
 	}
 	return n - len(w.skipped)
 }
@@ -139,25 +136,9 @@ func (w *scratch) skip(column []float32) {
 }
 
 // blank clears the skipped rows of a column.
-func (w *scratch) blank(column int) {
+func (w *scratch) blank(column []float32) {
 	for _, i := range w.skipped {
-		w.columns[column][i] = 0
-	}
-}
-
-// level scales down the rows in which a faulty channel's noise is loud, so that its weights come from the quiet ones.
-func (w *scratch) level(rows, columns int) {
-	noise := w.columns[maxCandidates][:rows]
-	copy(noise, w.residuals[:])
-	zeroMissing(noise)
-	floor := dot(noise, noise) * briefRows / (clearly * float64(rows))
-	for from := 0; from < rows && floor > 0; from += briefRows {
-		n := min(briefRows, rows-from)
-		weight := float32(math.Sqrt(floor / (floor + dot(noise[from:][:n], noise[from:]))))
-		blas.Sscal(n, weight, w.residuals[from:], 1)
-		for k := range columns {
-			blas.Sscal(n, weight, w.columns[k][from:], 1)
-		}
+		column[i] = 0
 	}
 }
 
@@ -223,10 +204,10 @@ func (m *model) score(rows, good int, w *scratch) {
 
 // learnForecast fits the residual's autoregression by Yule and Walker's equations, whose forecasts always die away.
 // Each span of residuals counts alike, however loud.
-func (m *model) learnForecast(residuals []float32, w *scratch) {
-	clean := w.columns[maxCandidates][:len(residuals)]
-	copy(clean, residuals)
-	zeroMissing(clean)
+func (m *model) learnForecast(rows int, w *scratch) {
+	clean := w.columns[maxCandidates][:rows]
+	copy(clean, w.residuals[:])
+	w.blank(clean)
 	power := dot(clean, clean)
 	if !(power > 0) || missing(power) || len(clean) <= forecastOrder {
 		return

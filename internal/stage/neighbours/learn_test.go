@@ -41,16 +41,6 @@ func TestManyNeighboursAverageTheirNoiseOut(t *testing.T) {
 	assert.Less(t, errorDB(truth[5], onFile(t, damaged).channel(5), 1000, 1600), -9.0)
 }
 
-func TestAFaultyChannelLearnsFromItsQuietRows(t *testing.T) {
-	truth := generate(16, 4000, 1).shuffled()
-	damaged, size := truth.clone(), truth.deviation(7)
-	addMotion(damaged[7], 4*size)
-	for from := 0; from < 4000; from += 100 {
-		synth.Hiss(damaged[7][from:from+16], 2*size, uint64(from))
-	}
-	assert.Less(t, errorDB(truth[7], onFile(t, damaged).channel(7), 3000, 4000), -12.0)
-}
-
 func TestAShortGapContinuesTheChannelsOwnRhythm(t *testing.T) {
 	truth := probe(6, 1600, 10)
 	for row := range truth[2] {
@@ -59,6 +49,12 @@ func TestAShortGapContinuesTheChannelsOwnRhythm(t *testing.T) {
 	damaged := truth.clone()
 	synth.Hold(damaged[2][1500:1506], nan)
 	assert.Less(t, errorDB(truth[2], onFile(t, damaged).channel(2), 1500, 1506), -13.0)
+}
+
+func TestAnIsolatedChannelFindsANeighbourThatComesLater(t *testing.T) {
+	s := probe(24, reviewRows+2*windowRows, 0)
+	floats.AddScaled(s[2][1500:], 1.5, s[20][1500:])
+	assert.NotContains(t, onFile(t, s).isolated, 2)
 }
 
 func TestSlowDriftIsNoDamage(t *testing.T) {

@@ -38,9 +38,8 @@ type delay struct {
 	// first is the first row since the start or a break. The rows before taken have come, and those before given have gone.
 	first, taken, given int64
 	// redone is, for each channel, the row before which its damage has been repaired from both sides.
-	// starts has the first row of its latest stretch.
-	redone, starts []int64
-	bridge         [lessonRows]float64
+	redone []int64
+	bridge [lessonRows]float64
 
 	// Frames go to visit in the sizes that they came in. sizes has the values in each that is yet to go.
 	// The first of those is frame, as far as it is filled.
@@ -54,7 +53,7 @@ func newDelay(s *Stage, visit func(*stage.Frame) error) *delay {
 	return &delay{
 		Stage: s, input: ring(ringRows + sightRows), plain: ring(ringRows), result: ring(ringRows), resultScores: ring(ringRows),
 		damage: make([]stage.Mark, ringRows*s.width), first: s.row, taken: s.row, given: s.row,
-		redone: make([]int64, s.width), starts: make([]int64, s.width), visit: visit,
+		redone: make([]int64, s.width), visit: visit,
 	}
 }
 
@@ -104,6 +103,7 @@ func (d *delay) catchUp(unstepped, held int64) (err error) {
 }
 
 // step steps a row, and marks the rows that passed for good before each verdict came. Those have no repair as yet.
+// An impulse has no such rows, and nor has an episode that is excused.
 func (d *delay) step() error {
 	now := d.row
 	from, to := d.index(0, now), d.index(d.width, now)
@@ -113,7 +113,7 @@ func (d *delay) step() error {
 	})
 	for c, mark := range d.damage[from:to] {
 		ch := &d.channels[c]
-		for row := max(now-int64(ch.late), d.given); row < now && mark != stage.Good; row++ {
+		for row := max(now-int64(ch.late), d.given); row < now && mark.Kind() > stage.Impulse; row++ {
 			if i := d.index(c, row); d.damage[i] == stage.Good {
 				d.damage[i] = mark | stage.Unrepaired
 			}
@@ -128,7 +128,7 @@ func (d *delay) step() error {
 // acquit takes back the detector's verdicts on a channel, from the stretch that holds a row until now.
 func (d *delay) acquit(c int, from int64) {
 	for row := d.row - 2; row >= d.given && (row >= from || !d.isGood(c, row)); row-- {
-		if i := d.index(c, row); isJudged(d.damage[i].Kind()) {
+		if i := d.index(c, row); isDetected(d.damage[i].Kind()) {
 			d.result[i], d.damage[i], d.resultScores[i] = d.plain[i], asPlain(d.input[i], d.plain[i]), 0
 		}
 	}

@@ -17,13 +17,13 @@ type stretch struct {
 	past residuals
 }
 
-// judged reports whether the stretch is one that the detector began, and so must end.
-func (s *stretch) judged() bool { return isJudged(s.kind) }
+// detected reports whether the stretch is one that the detector began, and so must end.
+func (s *stretch) detected() bool { return isDetected(s.kind) }
 
-func isJudged(kind stage.Mark) bool { return kind == stage.Pop || kind == stage.Noise }
+func isDetected(kind stage.Mark) bool { return kind == stage.Pop || kind == stage.Noise }
 
 // lostTrack reports whether the samples have said nothing for so long that the channel may be at any level.
-func (s *stretch) lostTrack() bool { return s.age > doubtRows && !s.judged() }
+func (s *stretch) lostTrack() bool { return s.age > doubtRows && !s.detected() }
 
 // repair estimates a damaged sample from the good neighbours and the channel's good past, and decides what to write.
 func (s *Stage) repair(c int, w *scratch) {
@@ -42,7 +42,7 @@ func (s *Stage) repair(c int, w *scratch) {
 	distance := float64(sample) - estimate
 
 	switch {
-	case !st.judged() && st.kind != stage.Impulse:
+	case !st.detected() && st.kind != stage.Impulse:
 		// The next sample is compared with the estimate.
 		ch.activity.note(st.swing)
 		ch.evidence.residual = st.swing - spatial
@@ -57,12 +57,12 @@ func (s *Stage) repair(c int, w *scratch) {
 		ch.activity.count(st.swing)
 	}
 
-	if ch.episode.excused && st.judged() {
+	if ch.episode.excused && st.detected() {
 		s.marks[c] = asPlain(sample, s.out[c])
 		return
 	}
 	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
-	if st.judged() && ch.usual.missed[slow] > 0 {
+	if st.detected() && ch.usual.missed[slow] > 0 {
 		// The score is in deviations of the residual.
 		s.setScore(c, narrow(math.Abs(distance)/math.Sqrt(ch.usual.missed[slow])))
 	}

@@ -52,7 +52,7 @@ func (s *Stage) screen(c int, _ *scratch) {
 	ch.swing = sample - ch.level
 	if ch.verdict == stage.Good {
 		ch.activity.note(ch.swing)
-		if !isImpulse && (!ch.stretch.judged() || ch.faulty) {
+		if !isImpulse && (!ch.stretch.detected() || ch.faulty) {
 			*shown = narrow(ch.swing)
 		}
 	}
@@ -76,11 +76,11 @@ func (s *Stage) judge(c int, w *scratch) {
 	}
 	switch {
 	case s.out[c] == s.in[c]:
-	case ch.verdict == stage.Good && ch.stretch.judged() && math.Abs(ch.swing-ch.stretch.swing) < math.Abs(float64(s.out[c]-s.in[c]))/2:
+	case ch.verdict == stage.Good && ch.stretch.detected() && math.Abs(ch.swing-ch.stretch.swing) < math.Abs(float64(s.out[c]-s.in[c]))/2:
 		// Plain clean has learned the damage, and takes its end for an impulse.
 		s.out[c] = s.in[c]
 		s.setScore(c, 0)
-	case ch.verdict == stage.Good, isJudged(ch.verdict) && !ch.stretch.judged():
+	case ch.verdict == stage.Good, isDetected(ch.verdict) && !ch.stretch.detected():
 		ch.verdict = stage.Impulse
 	}
 }

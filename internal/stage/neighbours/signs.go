@@ -3,6 +3,7 @@ package neighbours
 import (
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // signs holds a bit for the sign of each of a channel's latest swings, and of their changes. How often two channels'
@@ -70,10 +71,7 @@ func (s *Stage) mostAlikeAmong(c int, channels []int32, list []likeness) []liken
 		if full {
 			list = list[:len(list)-1]
 		}
-		at := len(list)
-		for at > 0 && list[at-1].score < int32(score) {
-			at--
-		}
+		at := sort.Search(len(list), func(k int) bool { return list[k].score < int32(score) })
 		list = slices.Insert(list, at, likeness{j, int32(score)})
 	}
 	return list

@@ -35,7 +35,7 @@ func (ch *channel) measure(m *model, rows int, w *scratch) {
 		ch.scales.add(w.columns[0][from:to], w.residuals[from:to], unit)
 	}
 	ch.usual = ch.scales.usual()
-	m.learnForecast(w.residuals[:rows], w)
+	m.learnForecast(rows, w)
 }
 
 // add measures a block, unless most of it is damaged. unit is that of the squares.
@@ -53,12 +53,7 @@ func (s *scales) add(swings, residuals []float32, unit float64) {
 		own[fast] += change * change
 		missed[slow] += residuals[i] * residuals[i]
 		missed[fast] += residualChange * residualChange
-		if change*change > step {
-			step = change * change
-		}
-		if residualChange*residualChange > jump {
-			jump = residualChange * residualChange
-		}
+		step, jump = max(step, change*change), max(jump, residualChange*residualChange)
 	}
 	if isFailure(good, len(swings)) {
 		return

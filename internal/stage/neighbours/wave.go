@@ -59,11 +59,6 @@ func (w *wave) holds(onset []float64) bool {
 // waves are a channel's latest waves and steps, newest first. There is room for two kinds to recur.
 type waves [2 * (robust.Recurrences - 1)]wave
 
-func (w *waves) add(latest *wave) {
-	copy(w[1:], w[:])
-	w[0] = *latest
-}
-
 // recurs reports whether the onset with which some residuals end has now been seen often enough to be signal.
 func (w *waves) recurs(residuals []float64) bool {
 	onset, seen := residuals[len(residuals)-onsetRows:], 1

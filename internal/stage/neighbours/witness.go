@@ -47,7 +47,7 @@ func (s *Stage) levelAround(ch *channel, aspect int) arrayLevel {
 		coming, _ := s.powerAhead(int(j), aspect)
 		level := greater(coming, greater(witness.activity.brief[aspect], witness.activity.lasting[aspect])) / usual
 		levels.add(level)
-		if !witness.stretch.judged() {
+		if !witness.stretch.detected() {
 			loudest = greater(level, loudest)
 		}
 	}
@@ -59,7 +59,7 @@ func (s *Stage) levelAround(ch *channel, aspect int) arrayLevel {
 func (s *Stage) jumpAround(ch *channel) float64 {
 	var levels ranks
 	for _, j := range ch.model.witnesses() {
-		if witness := &s.channels[j]; witness.usual.step > 0 && !witness.stretch.judged() {
+		if witness := &s.channels[j]; witness.usual.step > 0 && !witness.stretch.detected() {
 			a := &witness.activity
 			_, coming := s.powerAhead(int(j), fast)
 			// A change in this very row is clearly less likely to be chance.

@@ -1,6 +1,9 @@
 package twosided
 
-import "math"
+import (
+	"math"
+	"sort"
+)
 
 const (
 	windowRows = 4096
@@ -13,9 +16,9 @@ const (
 // A channel cuts its samples into overlapping windows, and keeps each window's edits until they are written.
 // The cuts depend on the channel's own count of rows alone, and no window reaches across a break.
 type channel struct {
-	survey  survey
-	samples []float32 // the latest ones, from the start of the next window
-	edits   []edit    // in order
+	survey     survey
+	samples    []float32 // the latest ones, from the start of the next window
+	due, edits []edit    // those of the rows that are being written, and the later ones, in order
 
 	// Counts of rows: written ≤ decided ≤ taken.
 	written, decided, taken int64
@@ -67,14 +70,9 @@ func (c *channel) decide(w *window) {
 	c.samples = c.samples[:kept]
 }
 
-// nextEdits counts the next rows as written, and returns their edits.
-func (c *channel) nextEdits(rows int) []edit {
+// advance counts the next rows as written, and makes their edits due.
+func (c *channel) advance(rows int) {
 	c.written += int64(rows)
-	n := 0
-	for n < len(c.edits) && c.edits[n].row < c.written {
-		n++
-	}
-	due := c.edits[:n]
-	c.edits = c.edits[n:]
-	return due
+	n := sort.Search(len(c.edits), func(i int) bool { return c.edits[i].row >= c.written })
+	c.due, c.edits = c.edits[:n], c.edits[n:]
 }

@@ -50,10 +50,8 @@ type cleaner struct {
 	work    func(channel int, w *window)
 	windows []window
 
-	waiting []stage.Frame // copies of the frames that are read and not yet written
-	spare   []stage.Frame // written ones, whose memory can be used again
-	// These are the planes of the frame that is being written, with a column for each channel and for each filter.
-	cleaned, written stage.Frame
+	waiting []*stage.Frame // copies of the frames that are read and not yet written
+	written stage.Frame
 }
 
 func newCleaner(thresholds []float64, targets []int, threads int) *cleaner {
@@ -101,12 +99,7 @@ func (c *cleaner) take(f *stage.Frame) error {
 			c.channels[i].add(f.In[row*len(c.channels)+i], w)
 		}
 	})
-
-	var kept stage.Frame
-	if last := len(c.spare) - 1; last >= 0 {
-		kept, c.spare = c.spare[last], c.spare[:last]
-	}
-	kept.In, kept.Lengths, kept.AfterBreak = append(kept.In[:0], f.In...), slices.Clone(f.Lengths), f.AfterBreak
+	kept := f.Clone()
 	kept.Begin(len(c.channels))
 	c.waiting = append(c.waiting, kept)
 	return nil
@@ -114,14 +107,11 @@ func (c *cleaner) take(f *stage.Frame) error {
 
 // release writes the waiting frames whose samples are all decided.
 func (c *cleaner) release(visit func(*stage.Frame) error) error {
-	released := 0
-	for ; released < len(c.waiting) && c.isDecided(&c.waiting[released]); released++ {
-		if err := visit(c.result(&c.waiting[released])); err != nil {
+	for ; len(c.waiting) > 0 && c.isDecided(c.waiting[0]); c.waiting = slices.Delete(c.waiting, 0, 1) {
+		if err := visit(c.result(c.waiting[0])); err != nil {
 			return err
 		}
 	}
-	c.spare = append(c.spare, c.waiting[:released]...)
-	c.waiting = slices.Delete(c.waiting, 0, released)
 	return nil
 }
 
@@ -134,29 +124,26 @@ func (c *cleaner) isDecided(f *stage.Frame) bool {
 	return true
 }
 
-// result returns a frame with its output and scores, which lasts until the next call.
+// result returns a frame with each filter's output and scores, which lasts until the next call.
 func (c *cleaner) result(f *stage.Frame) *stage.Frame {
-	width := len(c.channels)
-	c.cleaned.Out = append(c.cleaned.Out[:0], f.In...)
-	c.cleaned.Scores = stage.Resized(c.cleaned.Scores, len(f.In))
-	clear(c.cleaned.Scores)
-	out, scores := c.cleaned.Out, c.cleaned.Scores
-	c.eachChannel(func(i int, _ *window) {
-		first := c.channels[i].written
-		for _, e := range c.channels[i].nextEdits(f.Length(i)) {
-			at := int(e.row-first)*width + i
-			out[at], scores[at] = e.value, e.score
-		}
-		for at := f.Length(i)*width + i; at < len(out); at += width {
-			out[at] = float32(math.NaN())
-		}
-	})
-
-	w, values := &c.written, f.Rows()*len(c.targets)
+	w, width := &c.written, len(c.targets)
 	w.In, w.Lengths, w.AfterBreak = f.In, f.Lengths, f.AfterBreak
-	w.Begin(width)
-	w.Out, w.Scores = stage.Resized(w.Out, values), stage.Resized(w.Scores, values)
-	stage.CopyColumns(w.Out, out, width, c.targets)
-	stage.CopyColumns(w.Scores, scores, width, c.targets)
+	w.Begin(len(c.channels))
+	w.Out, w.Scores = stage.Resized(w.Out, f.Rows()*width), stage.Resized(w.Scores, f.Rows()*width)
+	stage.CopyColumns(w.Out, f.In, len(c.channels), c.targets)
+	clear(w.Scores)
+	for i := range c.channels {
+		c.channels[i].advance(f.Length(i))
+	}
+	for filter, i := range c.targets {
+		first := c.channels[i].written - int64(f.Length(i))
+		for _, e := range c.channels[i].due {
+			at := int(e.row-first)*width + filter
+			w.Out[at], w.Scores[at] = e.value, e.score
+		}
+		for row := f.Length(i); row < f.Rows(); row++ {
+			w.Out[row*width+filter] = float32(math.NaN())
+		}
+	}
 	return w
 }

@@ -1,6 +1,7 @@
 package twosided
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -55,18 +56,12 @@ func (w *window) restoreWeak() {
 			w.scores[t] = w.score(t)
 		}
 		for len(group) > 0 {
-			weakest := 0
-			for i, t := range group {
-				if w.scores[t] < w.scores[group[weakest]] {
-					weakest = i
-				}
-			}
-			row := group[weakest]
+			row := slices.MinFunc(group, func(a, b int) int { return cmp.Compare(w.scores[a], w.scores[b]) })
 			if w.scores[row] >= w.threshold {
 				break
 			}
 			w.restore(row, row+1)
-			group = slices.Delete(group, weakest, weakest+1)
+			group = slices.DeleteFunc(group, func(t int) bool { return t == row })
 			for _, t := range group {
 				if max(t-row, row-t) <= reach {
 					w.scores[t] = w.score(t)

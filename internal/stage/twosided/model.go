@@ -19,13 +19,14 @@ type model struct {
 	columns [modelLags + 1][modelLags + 1]float64
 	// diagonal is that of Q = AᵀA, away from the ends.
 	diagonal float64
+	solver   robust.Cholesky
 	changes  []float64 // scratch
 }
 
 // noiseFloor is white noise that the fit adds, as a share of the changes' power, so that a pure tone has a stable model.
 const noiseFloor = 1e-7
 
-// fit models the changes of y by their own past, with the Levinson-Durbin recursion. Each filter's taps sum to 0,
+// fit models the changes of y by their own past, with Yule and Walker's equations. Each filter's taps sum to 0,
 // so an offset has no error. With one lag the model is a random walk, which interpolates by straight lines.
 func (m *model) fit(y []float64, lags int) {
 	var r [modelLags]float64
@@ -37,22 +38,20 @@ func (m *model) fit(y []float64, lags int) {
 	}
 	m.rows, m.lags = len(y), lags
 
-	a := [modelLags]float64{1}
-	m.setFilter(a[:1])
-	for k, variance := 1, r[0]*(1+noiseFloor); k < lags; k++ {
-		reflection, previous := 0.0, a
-		for i := range k {
-			reflection -= a[i] * r[k-i] / variance
+	r[0] *= 1 + noiseFloor
+	m.solver.Factorise(lags-1, lags, func(i, j int) float64 { return r[i-j] })
+	// Each order's equations are the first so many. The highest comes first, and the others are scaled to its errors.
+	least := 0.0
+	for order := lags; order > 0; order-- {
+		weights := r
+		variance, scale := r[0]-m.solver.Solve(weights[1:order]), 1.0
+		if order == lags {
+			least = variance
+		} else {
+			scale = math.Sqrt(least / variance)
 		}
-		for i := range k + 1 {
-			a[i] += reflection * previous[k-i]
-		}
-		remaining := 1 - reflection*reflection
-		variance *= remaining
-		for lower := range k + 1 {
-			floats.Scale(math.Sqrt(remaining), m.filters[lower][:])
-		}
-		m.setFilter(a[:k+1])
+		weights[0] = -1
+		m.setFilter(weights[:order], -scale)
 	}
 
 	for i := range lags + 1 {
@@ -81,14 +80,13 @@ func (m *model) autocorrelate(r, y []float64) {
 	}
 }
 
-// setFilter stores the filter on samples that equals a on their changes. a has the newest change's tap first.
-func (m *model) setFilter(a []float64) {
+// setFilter stores the filter on samples that is so many times a on their changes. a has the newest change's tap first.
+func (m *model) setFilter(a []float64, scale float64) {
 	k := len(a)
-	filter := &m.filters[k]
-	clear(filter[:])
+	clear(m.filters[k][:])
 	for i, tap := range a {
-		filter[k-i] += tap
-		filter[k-i-1] -= tap
+		m.filters[k][k-i] += scale * tap
+		m.filters[k][k-i-1] -= scale * tap
 	}
 }
 

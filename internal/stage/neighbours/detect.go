@@ -192,10 +192,13 @@ func (s *Stage) dateOnset(c int, f *fit) (late int) {
 	sum, most := 0.0, 0.0
 	for rows := 1; rows <= doubtRows && sum > most-briefRows; rows++ {
 		r := s.readBack(c, f, rows)
-		if missing(r.swing) {
-			break
-		}
-		if missing(r.residual) {
+		switch {
+		case missing(r.swing) && rows <= briefRows:
+			// Damage that resumes so soon has only crossed the estimate.
+			return rows - 1
+		case missing(r.swing):
+			return late
+		case missing(r.residual):
 			continue
 		}
 		if sum += lesser(clearly*r.residual*r.residual/calm, clearly) - 1; sum > most {

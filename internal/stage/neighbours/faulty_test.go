@@ -39,6 +39,14 @@ func TestSmoothMotionIsRepaired(t *testing.T) {
 	assert.Zero(t, waiting.changed(6)+waiting.changed(8))
 }
 
+func TestOfflineMotionThatCrossesTheEstimateIsOneStretch(t *testing.T) {
+	s := generate(12, 2500, 1)
+	size := 5 * s.deviation(7)
+	addMotion(s[7][1500:1700], size)
+	addMotion(s[7][1710:1900], size)
+	assert.Zero(t, offline(t, s).share(stage.Good, 7, 1650, 1780))
+}
+
 func TestARepairIsCentredOnTheEstimate(t *testing.T) {
 	truth := generate(16, 2500, 1)
 	damaged, size := truth.clone(), truth.deviation(7)

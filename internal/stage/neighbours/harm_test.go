@@ -157,6 +157,12 @@ func TestAWaveThatTravelsAfterALullStays(t *testing.T) {
 	}
 }
 
+func TestAChannelThatIsMutedUntilAnArrivalStays(t *testing.T) {
+	s := generate(12, 1500, 1).centred()
+	synth.Hold(s[5][:400], 0)
+	assert.Equal(t, 1.0, offline(t, s).share(stage.Good, 5, 0, 400))
+}
+
 func TestHeldReadingsStay(t *testing.T) {
 	s := generate(8, 80, 1)
 	for c := range s {

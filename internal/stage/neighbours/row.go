@@ -64,7 +64,8 @@ func (s *Stage) judge(c int, w *scratch) {
 	if ch.Passed || ch.verdict == stage.Gap {
 		return
 	}
-	if (ch.run.repeats > 0 || ch.run.rows > briefRows) && ch.run.kind != stage.Flat && ch.judged() && ch.high > ch.low {
+	// A channel that has yet to move may be waiting for an arrival. If it never does, findFaulty says so.
+	if r := &ch.run; (r.repeats > 0 || r.rows > briefRows) && int64(r.rows) < s.row && r.kind != stage.Flat && ch.judged() && ch.high > ch.low {
 		ch.late = s.judgeRun(c, w)
 		ch.verdict = ch.run.kind
 	}

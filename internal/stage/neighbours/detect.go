@@ -13,7 +13,7 @@ const (
 	lastingRows = 64
 	// restRows is how often a calm channel is looked at, which saves most of the time. Damage that is too small to
 	// wake the detector takes longer than that to count.
-	restRows = 16
+	restRows = 32
 
 	// clearly is the ratio from which one power is clearly more than another: twice the amplitude.
 	clearly = 4

@@ -117,8 +117,8 @@ func (s *Stage) enter(c int) {
 	case ch.Passed:
 		s.out[c] = s.in[c]
 	case ch.verdict == stage.Good:
-		if shown := s.history.at(c, s.row); missing(*shown) || ch.stretch.kind != stage.Good {
-			*shown, ch.stretch = narrow(ch.swing), stretch{}
+		if ch.stretch.kind != stage.Good {
+			*s.history.at(c, s.row), ch.stretch = narrow(ch.swing), stretch{}
 		}
 		ch.accept(float64(s.in[c]))
 		ch.activity.count(ch.swing)

@@ -50,7 +50,7 @@ func (p *plan) checkCancelledArray() error {
 		return nil
 	case targets < common.FewestChannels:
 		return refuse("$Array needs at least %d channels to find what they share, and has %d", common.FewestChannels, targets)
-	case slices.ContainsFunc(p.designs, func(r design) bool { return !r.shares }):
+	case slices.ContainsFunc(p.designs, func(d design) bool { return !d.shares }):
 		return refuse("$Array needs the usual candidates; leave out $Plain, $Textbook, $Algorithm, $Gamma and $Threshold")
 	}
 	return nil
@@ -80,7 +80,7 @@ func (p *plan) eventFilters() []events.Filter {
 }
 
 func (p *plan) watchesEvents(w wiring) bool {
-	r := &p.designs[w.Design]
-	usual := r.arbiter == arbiter.Subtracting && r.Lags <= mostEventLags && len(w.Inputs) <= mostEventReferences
+	d := &p.designs[w.Design]
+	usual := d.arbiter == arbiter.Subtracting && d.Lags <= mostEventLags && len(w.Inputs) <= mostEventReferences
 	return len(w.Inputs) > 0 && (p.config.cancelsArray() || usual && w.Taps == nil && p.config.Delay == 0)
 }

@@ -73,24 +73,24 @@ func (c *Config) farSeasonDefaults(given Settings) Settings {
 
 func canOvershoot(rule backend.Rule) bool { return rule == backend.LMS || rule == backend.Correntropy }
 
-func (r *design) chooses() bool {
-	return r.arbiter == arbiter.Selecting || r.arbiter == arbiter.Subtracting
+func (d *design) chooses() bool {
+	return d.arbiter == arbiter.Selecting || d.arbiter == arbiter.Subtracting
 }
 
 // ownModels are those that are filters of a backend.
-func (r *design) ownModels() []candidate {
-	if r.shares {
+func (d *design) ownModels() []candidate {
+	if d.shares {
 		return nil
 	}
-	return r.candidates
+	return d.candidates
 }
 
 // choices returns the candidates, if an arbiter chooses among them.
-func (r *design) choices() []candidate {
-	if !r.chooses() {
+func (d *design) choices() []candidate {
+	if !d.chooses() {
 		return nil
 	}
-	return r.candidates
+	return d.candidates
 }
 
 // drawnDesign is a design with the random features of each of its candidates.
@@ -101,19 +101,19 @@ type drawnDesign struct {
 
 var errOtherCandidates = errors.New("it has the same settings as others, but other candidates or random features; it is from another version")
 
-func (r drawnDesign) sameCandidates(other drawnDesign) bool {
+func (d drawnDesign) sameCandidates(other drawnDesign) bool {
 	sameMap := func(a, b backend.FeatureMap) bool {
 		return slices.Equal(a.Freq, b.Freq) && slices.Equal(a.Phase, b.Phase)
 	}
-	return reflect.DeepEqual(r.candidates, other.candidates) && slices.EqualFunc(r.maps, other.maps, sameMap)
+	return reflect.DeepEqual(d.candidates, other.candidates) && slices.EqualFunc(d.maps, other.maps, sameMap)
 }
 
 // featuresOf looks up the random features of the candidates of some designs.
 func featuresOf(designs ...drawnDesign) featureSource {
 	maps := map[mapKey]backend.FeatureMap{}
-	for _, r := range designs {
-		for k := range r.candidates {
-			maps[r.candidates[k].mapKey()] = r.maps[k]
+	for _, d := range designs {
+		for k := range d.candidates {
+			maps[d.candidates[k].mapKey()] = d.maps[k]
 		}
 	}
 	return func(m *candidate) backend.FeatureMap { return maps[m.mapKey()] }

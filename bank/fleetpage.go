@@ -25,16 +25,16 @@ func (f *Fleet) kindFor(given Settings) (*kind, error) {
 	if k := f.asked[given]; k != nil {
 		return k, nil
 	}
-	r, err := f.config.newDesign(given, pattern{})
+	d, err := f.config.newDesign(given, pattern{})
 	if err != nil {
 		return nil, err
 	}
-	if k := f.kinds[r.Settings]; k != nil {
+	if k := f.kinds[d.Settings]; k != nil {
 		return k, nil
 	}
-	k := &kind{drawnDesign: drawnDesign{design: r}}
-	for i := range r.candidates {
-		k.maps = append(k.maps, r.candidates[i].drawMap())
+	k := &kind{drawnDesign: drawnDesign{design: d}}
+	for i := range d.candidates {
+		k.maps = append(k.maps, d.candidates[i].drawMap())
 	}
 	return k, nil
 }

@@ -111,11 +111,11 @@ func (f *Fleet) placeSaved(saved *savedBank) (placed []*series, err error) {
 		return nil, err
 	}
 	kinds := make([]*kind, len(designs))
-	for i, r := range designs {
-		kinds[i] = f.kinds[r.Settings]
+	for i, d := range designs {
+		kinds[i] = f.kinds[d.Settings]
 		if kinds[i] == nil {
-			kinds[i] = &kind{drawnDesign: r}
-		} else if !r.sameCandidates(kinds[i].drawnDesign) {
+			kinds[i] = &kind{drawnDesign: d}
+		} else if !d.sameCandidates(kinds[i].drawnDesign) {
 			return nil, fmt.Errorf("the checkpoint does not suit the fleet: %w", errOtherCandidates)
 		}
 	}

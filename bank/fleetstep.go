@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -179,7 +180,7 @@ func (st *staging) resize(p *page, rows int) *Block {
 	b, width := &st.block, len(p.wirings)
 	fit := func(parts ...*[]float32) {
 		for _, values := range parts {
-			*values = stage.Resized(*values, rows*width)
+			*values = room.Resized(*values, rows*width)
 		}
 	}
 	fit(&b.In, &b.Out, &b.Scores)
@@ -189,7 +190,7 @@ func (st *staging) resize(p *page, rows int) *Block {
 	if p.config.Coverage > 0 {
 		fit(&b.Lower, &b.Upper)
 	}
-	b.Lengths = stage.Resized(b.Lengths, width)
+	b.Lengths = room.Resized(b.Lengths, width)
 	clear(b.Lengths)
 	return b
 }

@@ -116,14 +116,14 @@ func (b *Bank) forecast(ctx context.Context, f *Forecast, filters, columns []int
 
 // forecasts reports whether the bank keeps what a forecast needs.
 func (p *plan) forecasts() bool {
-	return p.config.Job == Predict && !p.config.NoForecasts && !slices.ContainsFunc(p.designs, func(r design) bool { return r.pattern.readsOthers() })
+	return p.config.Job == Predict && !p.config.NoForecasts && !slices.ContainsFunc(p.designs, func(d design) bool { return d.pattern.readsOthers() })
 }
 
 // seasons returns what each filter was told of its seasons.
 func (p *plan) seasons() []stage.Seasons {
 	each := make([]stage.Seasons, len(p.designs))
-	for k, r := range p.designs {
-		each[k] = stage.Seasons{Periods: r.Season.list(), Bind: r.Season != Periods{}}
+	for k, d := range p.designs {
+		each[k] = stage.Seasons{Periods: d.Season.list(), Bind: d.Season != Periods{}}
 	}
 	seasons := make([]stage.Seasons, len(p.wirings))
 	for i, w := range p.wirings {

@@ -60,7 +60,7 @@ func (l *loader) readFormat2() error {
 
 // readCandidates reads a record for each, which starts with its number among those of all the filters.
 func (l *loader) readCandidates() error {
-	outputs := l.outputs(func(r *design) []candidate { return r.candidates })
+	outputs := l.outputs(func(d *design) []candidate { return d.candidates })
 	last := outputs[len(outputs)-1]
 	seen := make([]bool, last.First+last.Count)
 	for range seen {

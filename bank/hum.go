@@ -10,7 +10,7 @@ import (
 
 func (p *plan) checkMains() error {
 	c := &p.config
-	hasCandidates := func(r design) bool { return len(r.candidates) > 0 }
+	hasCandidates := func(d design) bool { return len(d.candidates) > 0 }
 	switch {
 	case c.Mains == 0:
 		return nil
@@ -21,7 +21,7 @@ func (p *plan) checkMains() error {
 	case !(c.Mains >= hum.LowestFrequency*c.SampleRate && c.Mains < c.SampleRate/2):
 		return &SettingError{"Mains", fmt.Sprint(c.Mains), fmt.Sprintf("at a $SampleRate of %g it must be at least %g and under %g",
 			c.SampleRate, hum.LowestFrequency*c.SampleRate, c.SampleRate/2)}
-	case slices.ContainsFunc(p.designs, hasCandidates) && slices.ContainsFunc(p.designs, func(r design) bool { return !hasCandidates(r) }):
+	case slices.ContainsFunc(p.designs, hasCandidates) && slices.ContainsFunc(p.designs, func(d design) bool { return !hasCandidates(d) }):
 		return errors.New("some filters have Inputs and some have none; with Mains, give all of them Inputs, or none")
 	case c.Delay > 0 && !hasCandidates(p.designs[0]):
 		return &SettingError{Field: "Delay", problem: "the filters have no Inputs, which $Delay needs"}

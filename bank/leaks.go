@@ -48,11 +48,11 @@ func canShare(given Settings, rule backend.Rule) bool {
 func (p *plan) shares(filter int) bool { return p.designs[p.wirings[filter].Design].shares }
 
 func (p *plan) sharesAny() bool {
-	return slices.ContainsFunc(p.designs, func(r design) bool { return r.shares })
+	return slices.ContainsFunc(p.designs, func(d design) bool { return d.shares })
 }
 
 // subtractsAlone reports whether Cancel chooses among filters of the target's own.
-func (r design) subtractsAlone() bool { return r.arbiter == arbiter.Subtracting && !r.shares }
+func (d design) subtractsAlone() bool { return d.arbiter == arbiter.Subtracting && !d.shares }
 
 // boundedTargets returns the column of each filter that subtracts alone, and −1 for the others.
 func (p *plan) boundedTargets() []int {
@@ -97,14 +97,14 @@ func (p *plan) leakPlan(features featureSource) leaks.Plan {
 }
 
 // leakGroup returns a group with the design's candidates, and no channels yet.
-func (r *design) leakGroup(references int, features featureSource) (g leaks.Group) {
+func (d *design) leakGroup(references int, features featureSource) (g leaks.Group) {
 	// A running mean over so few rows leaves little but the step from the row before.
 	const stepsCentring = 1.0 / 4
 	var bases []leak.Basis
 	var sharing []leak.Candidate
 	known := map[mapKey]int{}
-	for k := range r.candidates {
-		m := &r.candidates[k]
+	for k := range d.candidates {
+		m := &d.candidates[k]
 		if _, ok := known[m.mapKey()]; !ok {
 			known[m.mapKey()], bases = len(bases), append(bases, leak.Basis{Taps: m.shape.Taps, Map: features(m)})
 		}

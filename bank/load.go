@@ -166,20 +166,20 @@ func endsHere(in *records.Reader, format uint32) bool {
 func (p *plan) restoreCandidates(h *header) error {
 	done := make([]bool, len(p.designs))
 	for i, w := range p.wirings {
-		r, saved := &p.designs[w.Design], h.Filters[i].Design
-		if done[w.Design] || r.choices() == nil {
+		d, saved := &p.designs[w.Design], h.Filters[i].Design
+		if done[w.Design] || d.choices() == nil {
 			continue
 		}
 		if saved >= len(h.Candidates) || len(h.Candidates[saved]) == 0 || len(h.Candidates[saved]) > maxCandidates {
 			return fmt.Errorf("filter %d has no candidates, or over %d", i, maxCandidates)
 		}
-		done[w.Design], r.candidates = true, nil
+		done[w.Design], d.candidates = true, nil
 		for _, m := range h.Candidates[saved] {
-			m, err := p.config.newCandidate(m, r.pattern)
+			m, err := p.config.newCandidate(m, d.pattern)
 			if err != nil {
 				return fmt.Errorf("filter %d: %w", i, err)
 			}
-			r.candidates = append(r.candidates, m)
+			d.candidates = append(d.candidates, m)
 		}
 	}
 	return nil

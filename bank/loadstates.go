@@ -9,9 +9,9 @@ import (
 
 func (s *savedBank) readDesigns() ([]drawnDesign, error) {
 	drawn := make([]drawnDesign, len(s.designs))
-	for k, r := range s.designs {
-		drawn[k].design = r
-		for _, m := range r.candidates {
+	for k, d := range s.designs {
+		drawn[k].design = d
+		for _, m := range d.candidates {
 			s.in.Next()
 			features := backend.FeatureMap{Freq: s.in.AppendFloats(nil), Phase: s.in.AppendFloats(nil)}
 			if len(features.Phase) != m.shape.Cosines || len(features.Freq) != m.shape.Cosines*len(m.shape.Taps) {

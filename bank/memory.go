@@ -21,15 +21,15 @@ func (c *Config) bookkeepingBytes(filters int) float64 {
 // historyBytes is what the rows take that forecasts and free runs go over again.
 func (p *plan) historyBytes() (bytes float64) {
 	deepest := 0
-	for _, r := range p.designs {
-		deepest = max(deepest, forecasts.Depth(r.Season.list()))
+	for _, d := range p.designs {
+		deepest = max(deepest, forecasts.Depth(d.Season.list()))
 	}
 	if p.forecasts() {
 		return 4 * float64(deepest) * float64(p.config.Channels)
 	}
 	for _, w := range p.wirings {
-		if r := &p.designs[w.Design]; r.Feedback > 0 {
-			bytes += 4 * freerun.HistoryRows * float64(r.candidates[0].shape.Sources())
+		if d := &p.designs[w.Design]; d.Feedback > 0 {
+			bytes += 4 * freerun.HistoryRows * float64(d.candidates[0].shape.Sources())
 		}
 	}
 	return bytes
@@ -39,8 +39,8 @@ func (p *plan) historyBytes() (bytes float64) {
 // exact check comes only after bookkeeping that takes seconds for millions of filters.
 func (p *plan) checkCandidatesFit() error {
 	maps := p.config.bookkeepingBytes(p.countCandidates()) + p.historyBytes()
-	for _, r := range p.designs {
-		for _, m := range r.candidates {
+	for _, d := range p.designs {
+		for _, m := range d.candidates {
 			maps += 8 * float64(m.shape.Cosines*(len(m.shape.Taps)+1))
 		}
 	}
@@ -48,8 +48,8 @@ func (p *plan) checkCandidatesFit() error {
 		return err
 	}
 	each := make([]float64, len(p.designs))
-	for k, r := range p.designs {
-		for _, m := range r.ownModels() {
+	for k, d := range p.designs {
+		for _, m := range d.ownModels() {
 			each[k] += 4 * float64(m.shape.Triangle()+m.shape.Features())
 		}
 	}

@@ -129,13 +129,13 @@ func (m *merger) addDesigns(part *savedBank) ([]int, error) {
 		return nil, err
 	}
 	indices := make([]int, len(designs))
-	for k, r := range designs {
+	for k, d := range designs {
 		indices[k] = slices.IndexFunc(m.designs, func(known drawnDesign) bool {
-			return known.Settings == r.Settings && reflect.DeepEqual(known.pattern, r.pattern)
+			return known.Settings == d.Settings && reflect.DeepEqual(known.pattern, d.pattern)
 		})
 		if indices[k] < 0 {
-			indices[k], m.designs = len(m.designs), append(m.designs, r)
-		} else if !r.sameCandidates(m.designs[indices[k]]) {
+			indices[k], m.designs = len(m.designs), append(m.designs, d)
+		} else if !d.sameCandidates(m.designs[indices[k]]) {
 			return nil, errOtherCandidates
 		}
 	}

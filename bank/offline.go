@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -36,7 +37,7 @@ func (b *Bank) Offline(ctx context.Context, source Source, write func(Block) err
 			return errors.New("the bank's channels have offsets; take them off the source, and call TakeCentred")
 		case b.config.Job == Classify:
 			return errors.New("the classify job cannot run offline, since it would have seen the labels that it predicts")
-		case b.config.Job == Predict && slices.ContainsFunc(b.designs, func(r design) bool { return !r.pattern.readsOthers() }):
+		case b.config.Job == Predict && slices.ContainsFunc(b.designs, func(d design) bool { return !d.pattern.readsOthers() }):
 			return errors.New("a prediction from a channel's own past cannot run offline, since it would have seen what it predicts")
 		}
 		pass := b.passOver(source)
@@ -76,7 +77,7 @@ func (b *Bank) passOver(source Source) stage.Pass {
 				continue
 			}
 			rows -= int64(n)
-			out, scores = stage.Resized(out, n*len(b.wirings)), stage.Resized(scores, n*len(b.wirings))
+			out, scores = room.Resized(out, n*len(b.wirings)), room.Resized(scores, n*len(b.wirings))
 			f := &stage.Frame{In: block.In[:n*channels], Out: out, Scores: scores, Lengths: slices.Clone(block.Lengths), AfterBreak: block.AfterBreak}
 			for c, length := range f.Lengths {
 				f.Lengths[c] = min(length, n)

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/codec/formula"
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // Origin is what a checkpoint keeps of where a channel's samples came from. The commands fill it in, and check a
@@ -82,12 +82,12 @@ func (o Origin) restore(result, sample float32) float32 {
 	return float32(float64(result) + o.Offset)
 }
 
-func (b *Bank) centred(room, rows []float32) []float32 {
-	room = stage.Resized(room, len(rows))
+func (b *Bank) centred(spare, rows []float32) []float32 {
+	spare = room.Resized(spare, len(rows))
 	for i, v := range rows {
-		room[i] = b.config.Origins[i%b.config.Channels].centre(v)
+		spare[i] = b.config.Origins[i%b.config.Channels].centre(v)
 	}
-	return room
+	return spare
 }
 
 // stepWithOrigins is stepBlock for samples as their source has them.

@@ -72,5 +72,5 @@ func bindOwn(given Settings, taps int) (candidates []candidate) {
 }
 
 func (p *plan) hasFeedback() bool {
-	return slices.ContainsFunc(p.designs, func(r design) bool { return r.Feedback > 0 })
+	return slices.ContainsFunc(p.designs, func(d design) bool { return d.Feedback > 0 })
 }

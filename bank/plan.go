@@ -113,17 +113,17 @@ func (b *designBook) find(c *Config, f *Filter) (int, error) {
 	if index, ok := b.known[asked]; ok {
 		return index, nil
 	}
-	r, err := c.newDesign(f.Settings, p)
+	d, err := c.newDesign(f.Settings, p)
 	if err != nil {
 		return 0, err
 	}
 	// A default that is spelled out is the same design as one that is not.
 	spelled := asked
-	spelled.Settings = r.Settings
+	spelled.Settings = d.Settings
 	index, ok := b.known[spelled]
 	if !ok {
 		index = len(b.designs)
-		b.designs = append(b.designs, r)
+		b.designs = append(b.designs, d)
 	}
 	b.known[asked], b.known[spelled] = index, index
 	return index, nil
@@ -172,9 +172,9 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 	}
 	for i, output := range p.outputs((*design).ownModels) {
 		w := &p.wirings[i]
-		r := &p.designs[w.Design]
+		d := &p.designs[w.Design]
 		planned.Filters[i] = filters.Filter{
-			Output: output, Target: w.Target, Seasonal: r.Season.any(), Feedback: r.Feedback > 0, Plain: r.Plain || c.Textbook, Elsewhere: r.shares,
+			Output: output, Target: w.Target, Seasonal: d.Season.any(), Feedback: d.Feedback > 0, Plain: d.Plain || c.Textbook, Elsewhere: d.shares,
 		}
 	}
 	return planned
@@ -184,9 +184,9 @@ func (p *plan) filterPlan(features featureSource) filters.Plan {
 func (p *plan) spec(features featureSource) backend.Spec {
 	spec := backend.Spec{Channels: p.config.width(), Filters: make([]backend.Filter, 0, p.countCandidates())}
 	shapes, maps, templates := map[string]int{}, map[mapKey]int{}, make([][]backend.Filter, len(p.designs))
-	for k, r := range p.designs {
-		for i := range r.ownModels() {
-			m := &r.candidates[i]
+	for k, d := range p.designs {
+		for i := range d.ownModels() {
+			m := &d.candidates[i]
 			shape := fmt.Sprint(m.shape)
 			if _, ok := shapes[shape]; !ok {
 				shapes[shape] = len(spec.Shapes)
@@ -206,7 +206,7 @@ func (p *plan) spec(features featureSource) backend.Spec {
 			spec.Filters = append(spec.Filters, f)
 		}
 	}
-	if slices.ContainsFunc(p.designs, func(r design) bool { return r.arbiter != arbiter.Pass && !r.shares }) {
+	if slices.ContainsFunc(p.designs, func(d design) bool { return d.arbiter != arbiter.Pass && !d.shares }) {
 		spec.Outputs = slices.DeleteFunc(p.outputs((*design).ownModels), func(o backend.Output) bool { return o.Count == 0 })
 	}
 	return spec
@@ -216,8 +216,8 @@ func (p *plan) spec(features featureSource) backend.Spec {
 func (p *plan) outputs(candidates func(*design) []candidate) []backend.Output {
 	outputs, first := make([]backend.Output, len(p.wirings)), 0
 	for i, w := range p.wirings {
-		r := &p.designs[w.Design]
-		outputs[i] = backend.Output{Kind: r.arbiter, First: first, Count: len(candidates(r))}
+		d := &p.designs[w.Design]
+		outputs[i] = backend.Output{Kind: d.arbiter, First: first, Count: len(candidates(d))}
 		first += outputs[i].Count
 	}
 	return outputs

@@ -200,10 +200,10 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 	}
 	chosen := make([]Chosen, len(b.wirings))
 	for i, w := range b.wirings {
-		r := &b.designs[w.Design]
-		chosen[i] = Chosen{Nothing: len(r.candidates) != 1 || r.chooses()}
+		d := &b.designs[w.Design]
+		chosen[i] = Chosen{Nothing: len(d.candidates) != 1 || d.chooses()}
 		if !chosen[i].Nothing {
-			chosen[i].Settings = r.Settings
+			chosen[i].Settings = d.Settings
 		}
 	}
 	lead := func(filter, k int) {
@@ -215,7 +215,7 @@ func (b *Bank) Chosen() ([]Chosen, error) {
 		if s := find[*events.Stage](b.stages); s != nil {
 			defer s.EachChosen(func(filter int) { chosen[filter] = Chosen{Events: true} })
 		}
-		if !slices.ContainsFunc(b.designs, func(r design) bool { return r.chooses() }) {
+		if !slices.ContainsFunc(b.designs, func(d design) bool { return d.chooses() }) {
 			return nil
 		}
 		if b.leaks != nil {

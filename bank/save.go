@@ -114,8 +114,8 @@ func endCheckpoint(out *records.Writer) error {
 
 // startCheckpoint writes all that comes before the stages' records. The designs are in the order of their first use.
 func startCheckpoint(w io.Writer, h header, designs []drawnDesign) (*records.Writer, error) {
-	for _, r := range designs {
-		h.Designs, h.Candidates = append(h.Designs, r.Settings), append(h.Candidates, r.choices())
+	for _, d := range designs {
+		h.Designs, h.Candidates = append(h.Designs, d.Settings), append(h.Candidates, d.choices())
 	}
 	h.Origins = storedOrigins(h.Origins)
 	text, err := json.Marshal(h)
@@ -128,8 +128,8 @@ func startCheckpoint(w io.Writer, h header, designs []drawnDesign) (*records.Wri
 	out := records.NewWriter(w)
 	out.Bytes(text)
 	out.End()
-	for _, r := range designs {
-		for _, features := range r.maps {
+	for _, d := range designs {
+		for _, features := range d.maps {
 			out.Floats(features.Freq...)
 			out.Floats(features.Phase...)
 			out.End()
@@ -140,10 +140,10 @@ func startCheckpoint(w io.Writer, h header, designs []drawnDesign) (*records.Wri
 
 func (b *Bank) drawnDesigns() []drawnDesign {
 	drawn := make([]drawnDesign, len(b.designs))
-	for k, r := range b.designs {
-		drawn[k].design = r
-		for i := range r.candidates {
-			drawn[k].maps = append(drawn[k].maps, b.features(&r.candidates[i]))
+	for k, d := range b.designs {
+		drawn[k].design = d
+		for i := range d.candidates {
+			drawn[k].maps = append(drawn[k].maps, b.features(&d.candidates[i]))
 		}
 	}
 	return drawn

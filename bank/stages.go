@@ -116,7 +116,7 @@ func (p *plan) targets() []int {
 
 // repairs reports whether arbiters replace impulses. A plain filter has none, and replaces them as the paper does.
 func (p *plan) repairs() bool {
-	return slices.ContainsFunc(p.designs, func(r design) bool { return r.arbiter == arbiter.Repairing })
+	return slices.ContainsFunc(p.designs, func(d design) bool { return d.arbiter == arbiter.Repairing })
 }
 
 // thresholds returns each channel's least score of an impulse, which is +Inf if no filter repairs it.

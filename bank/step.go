@@ -131,7 +131,7 @@ func (b *Bank) checkLengths(lengths []int, rows int) error {
 			return errors.New("the channels of an Array must keep in step, and these Lengths stop some early")
 		}
 	}
-	if !slices.ContainsFunc(b.designs, func(r design) bool { return r.pattern.readsOthers() }) {
+	if !slices.ContainsFunc(b.designs, func(d design) bool { return d.pattern.readsOthers() }) {
 		return nil
 	}
 	for i, w := range b.wirings {

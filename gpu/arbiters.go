@@ -9,6 +9,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // arbiters is the stage that makes a shard's outputs from what its filters write. Only the outputs leave the device.
@@ -103,7 +104,7 @@ func (s *shard) arbitrate(stream driver.Stream, t *tile, p *pass) error {
 		Filters: launch.Int(len(s.places)), Outputs: launch.Int(s.outputs),
 		First: launch.Int(from), End: launch.Int(to), Rows: launch.Int(p.rows()), Mode: launch.Int(p.Mode),
 	}
-	grid := driver.Grid{Blocks: ceilDiv(to-from, launch.Warp), Threads: launch.Warp}
+	grid := driver.Grid{Blocks: scalar.CeilDiv(to-from, launch.Warp), Threads: launch.Warp}
 	for _, kernel := range a.kernels {
 		if kernel == nil {
 			continue

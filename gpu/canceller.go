@@ -6,6 +6,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/internal/engine/leak"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 type timedCanceller struct {
@@ -53,7 +54,7 @@ func newTargets(spec leak.Spec, devices []int, sizes sizes) (*targets, error) {
 
 // wholeBlocks rounds a number of targets up to fill the kernel's blocks.
 func wholeBlocks(targets int) int {
-	return ceilDiv(targets, launch.TargetThreads) * launch.TargetThreads
+	return scalar.CeilDiv(targets, launch.TargetThreads) * launch.TargetThreads
 }
 
 // Step gives all devices their work before it waits for any.

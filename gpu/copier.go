@@ -5,6 +5,7 @@ package gpu
 import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/pool"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // copier shares copies on the host among threads. One thread alone moves less than the link to a card.
@@ -34,7 +35,7 @@ func newCopier(threads, jobWords int) *copier {
 
 // copyRows copies between the host's sides of two windows.
 func (c *copier) copyRows(to, from driver.Window) {
-	c.to, c.from, c.jobs = to, from, ceilDiv(to.Rows*to.Width, c.jobWords)
+	c.to, c.from, c.jobs = to, from, scalar.CeilDiv(to.Rows*to.Width, c.jobWords)
 	c.pool.Run(c.jobs)
 	c.to, c.from = driver.Window{}, driver.Window{}
 }

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 	"unsafe"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 var errClosed = errors.New("the GPU backend is closed")
@@ -44,7 +46,7 @@ func (g *group[Shard]) share(devices []int, items int, roundUp func(int) int, ne
 	first, counted := 0, 0
 	for _, c := range g.cards {
 		counted += c.Multiprocessors
-		end := min(roundUp(ceilDiv(items*counted, total)), items)
+		end := min(scalar.RoundUp(scalar.CeilDiv(items*counted, total)), items)
 		if end == first {
 			idle = append(idle, c)
 			continue

@@ -5,6 +5,7 @@ package gpu
 import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // pass is the rows from … to−1 of a block: as many as the devices hold at a time.
@@ -89,7 +90,7 @@ func (s *shard) prepare(p *pass) error {
 
 func (s *shard) beginTiles(p *pass) error {
 	// Each section has launches of its own, so more of them need larger tiles.
-	waves := ceilDiv(s.tileSteps, p.rows()*s.waves[0].end) * len(s.sections)
+	waves := scalar.CeilDiv(s.tileSteps, p.rows()*s.waves[0].end) * len(s.sections)
 	// A lone tile has nothing to overlap with, and finishes sooner if it never changes streams.
 	uploading, downloading := s.uploading, s.downloading
 	if waves >= len(s.waves) {

@@ -8,6 +8,7 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // section is the filters of one shape on one device.
@@ -90,7 +91,7 @@ func stepWork(s backend.Shape) int {
 
 func (s *section) grid(filters int) driver.Grid {
 	return driver.Grid{
-		Blocks: ceilDiv(filters, s.variant.BlockFilters()), Threads: s.variant.BlockThreads(),
+		Blocks: scalar.CeilDiv(filters, s.variant.BlockFilters()), Threads: s.variant.BlockThreads(),
 		SharedBytes: s.variant.SharedBytes(s.layout.Shape),
 	}
 }
@@ -99,5 +100,3 @@ func (s *section) grid(filters int) driver.Grid {
 func stateGrid(items int) driver.Grid {
 	return driver.Grid{Blocks: items, Threads: launch.StateThreads}
 }
-
-func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }

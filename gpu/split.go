@@ -9,6 +9,7 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // split is the backend: consecutive runs of filters, each on a device of its own.
@@ -82,7 +83,7 @@ func (b *split) Step(block backend.Block) error {
 		// A block of no rows is one pass too, for its changes.
 		rows := max(block.Rows, 1)
 		// Each pass loads and stores every filter, so none should be left with a few rows.
-		each := ceilDiv(rows, ceilDiv(rows, b.passRows))
+		each := scalar.CeilDiv(rows, scalar.CeilDiv(rows, b.passRows))
 		for from := 0; from < rows; from += each {
 			b.pass = pass{
 				Block: block, from: from, to: min(from+each, block.Rows),

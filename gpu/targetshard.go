@@ -9,6 +9,7 @@ import (
 	"github.com/rffbank/rffbank/gpu/internal/driver"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/internal/engine/leak"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // targetShard is some consecutive targets on one device. Its methods that call the driver must run inside do.
@@ -36,7 +37,7 @@ type targetShard struct {
 
 func newTargetShard(c card, spec leak.Spec, first, end int, copier *copier, tileSteps int) *targetShard {
 	s := &targetShard{card: c, plan: spec.Plan, first: first, count: end - first}
-	s.pitch, s.tileRuns = wholeBlocks(s.count), ceilDiv(tileSteps, s.count*leak.RunRows)
+	s.pitch, s.tileRuns = wholeBlocks(s.count), scalar.CeilDiv(tileSteps, s.count*leak.RunRows)
 	slabOf := func(columns []int) targetSlab {
 		return targetSlab{count: s.count, pitch: s.pitch, stretches: stretches(columns[first:end]), copier: copier}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -234,12 +235,12 @@ func (r *Reader) shape(b *format.Block, rows int, exact bool) {
 		return 0
 	}
 	b.Rows, b.Data = rows, b.Data[:rows*b.Channels]
-	b.Exact = format.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.centring != nil || r.digits != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
-	b.Integers = format.Resized(b.Integers, sizeIf(exact && s.Stored.IsInteger64()))
-	b.Cells = format.Resized(b.Cells, sizeIf(exact && s.Textual))
-	b.Absent = format.Resized(b.Absent, sizeIf(exact && s.Info.Long && !s.Info.Live))
-	b.Series = format.Resized(b.Series, sizeIf(s.Info.Live))
-	b.Times = format.Resized(b.Times, rows*b.TimeWidth)
+	b.Exact = room.Resized(b.Exact, sizeIf((exact || r.offsets != nil || r.centring != nil || r.digits != nil || r.chosen.Labels != nil) && s.Stored != sample.Float32))
+	b.Integers = room.Resized(b.Integers, sizeIf(exact && s.Stored.IsInteger64()))
+	b.Cells = room.Resized(b.Cells, sizeIf(exact && s.Textual))
+	b.Absent = room.Resized(b.Absent, sizeIf(exact && s.Info.Long && !s.Info.Live))
+	b.Series = room.Resized(b.Series, sizeIf(s.Info.Live))
+	b.Times = room.Resized(b.Times, rows*b.TimeWidth)
 	b.Told = b.Told[:0]
 }
 

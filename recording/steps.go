@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
@@ -71,7 +72,7 @@ func (s *stepper) refill(rows int) bool {
 	if s.fault != nil {
 		return false
 	}
-	s.waiting.Data, s.next = format.Resized(s.waiting.Data, rows*s.waiting.Channels), 0
+	s.waiting.Data, s.next = room.Resized(s.waiting.Data, rows*s.waiting.Channels), 0
 	if s.fault = s.nextRows(&s.waiting); s.fault == nil {
 		s.place(&s.waiting)
 		s.cutTo(&s.waiting, len(s.advances))

@@ -3,6 +3,7 @@ package recording
 import (
 	"fmt"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -87,7 +88,7 @@ func (r *Reader) tellTimes(b *format.Block) {
 	if !r.hasClock() {
 		return
 	}
-	b.Told = format.Resized(b.Told, b.Rows)
+	b.Told = room.Resized(b.Told, b.Rows)
 	for row := range b.Rows {
 		switch s := r.source; {
 		case s.TimeAt != nil:

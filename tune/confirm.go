@@ -2,9 +2,9 @@ package tune
 
 import (
 	"context"
-	"math"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // confirm holds the tuned filter of each target that has candidates against those, in the job itself. The search
@@ -70,7 +70,7 @@ func aboutMean(t *target, out []float32) []float32 {
 		mean += float64(out[row]) / float64(len(t.rows))
 	}
 	for i, row := range t.rows {
-		out[i] = float32(min(max(float64(out[row])-mean, -math.MaxFloat32), math.MaxFloat32))
+		out[i] = scalar.Narrow(float64(out[row]) - mean)
 	}
 	return out[:len(t.rows)]
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -36,14 +37,14 @@ func (p *padding) widen(f *stage.Frame) *stage.Frame {
 	w.In, w.Next, w.Lengths = p.pad(old.In, f.In), p.pad(old.Next, f.Next), nil
 	for k, plane := range w.Planes() {
 		if *plane != nil {
-			*plane = stage.Resized(*old.Planes()[k], f.Rows()*p.filters)
+			*plane = room.Resized(*old.Planes()[k], f.Rows()*p.filters)
 		}
 	}
 	if f.Damage != nil {
-		w.Damage = stage.Resized(old.Damage, f.Rows()*p.filters)
+		w.Damage = room.Resized(old.Damage, f.Rows()*p.filters)
 	}
 	if p.idle {
-		w.Lengths = stage.Resized(old.Lengths, p.channels)
+		w.Lengths = room.Resized(old.Lengths, p.channels)
 		clear(w.Lengths)
 		for c := range p.columns {
 			w.Lengths[c] = f.Length(c)

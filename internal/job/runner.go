@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/recording"
 )
@@ -206,7 +207,7 @@ func (r *Runner) equip(f *stage.Frame) (err error) {
 		*plane = (*plane)[:n]
 	}
 	if r.input.config.RepairsArray() {
-		f.Damage = stage.Resized(spare.Damage, n)
+		f.Damage = room.Resized(spare.Damage, n)
 	}
 	return nil
 }

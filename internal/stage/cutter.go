@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // Cutter steps a long frame a few rows at a time, so that it can stop between them.
@@ -44,7 +46,7 @@ func (c *Cutter) cut(f *Frame, from, to int) {
 		*plane = rowsOf(*plane, f.rows, from, to)
 	}
 	if f.Lengths != nil {
-		c.lengths = Resized(c.lengths, len(f.Lengths))
+		c.lengths = room.Resized(c.lengths, len(f.Lengths))
 		for channel, n := range f.Lengths {
 			c.lengths[channel] = min(max(n, from), to) - from
 		}

@@ -73,9 +73,6 @@ func (f *Frame) Length(channel int) int {
 	return f.Lengths[channel]
 }
 
-// Resized returns n values of any content, in the memory of s if that is large enough.
-func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // CopyColumns fills each row of out with the listed columns of a row of in, which has so many.
 func CopyColumns(out, in []float32, width int, columns []int) {
 	for ; len(in) > 0; in, out = in[width:], out[len(columns):] {

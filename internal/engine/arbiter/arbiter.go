@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // Negligible is far below the square of any float32.
@@ -85,7 +87,7 @@ func (s *State) Values() []float64 {
 func (s State) Pack(words []float32) {
 	s.Choice.Power = math.Sqrt(s.Choice.Power)
 	for i, v := range s.Values() {
-		words[i] = toFloat32(v)
+		words[i] = scalar.Narrow(v)
 	}
 }
 
@@ -113,31 +115,7 @@ func (s *State) IsSound() bool {
 
 func finite(v float64) bool { return v-v == 0 }
 
-// These branch, and so are faster than the built-in min and max wherever the same side nearly always wins.
-
-func lesser(a, b float64) float64 {
-	if a < b {
-		return a
-	}
-	return b
-}
-
-func greater(a, b float64) float64 {
-	if a > b {
-		return a
-	}
-	return b
-}
-
-func clamp(v, low, high float64) float64 { return lesser(greater(v, low), high) }
-
-// toFloat32 keeps a finite value finite, and a NaN a NaN.
-func toFloat32(v float64) float32 {
-	if math.Abs(v) > math.MaxFloat32 {
-		v = math.Copysign(math.MaxFloat32, v)
-	}
-	return float32(v)
-}
+func clamp(v, low, high float64) float64 { return scalar.Lesser(scalar.Greater(v, low), high) }
 
 // follow moves a running mean by a share of a difference. It never leaves a denormal, which would be slow.
 func follow(mean *float64, share, difference float64) {

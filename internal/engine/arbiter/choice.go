@@ -1,6 +1,10 @@
 package arbiter
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+)
 
 // selection is the choice among an output's candidates. The slices have an element for each.
 type selection struct {
@@ -20,9 +24,9 @@ func (c *selection) run(plan *Plan, t *tile, k int, r *Rows) {
 		c.predictions = r.From.Values[(t.firstRow+i)*r.From.Width+int(plan.First):][:plan.Count]
 		sample := float64(row.samples[k])
 		if plan.Kind == Selecting || r.Ahead {
-			row.values[k] = toFloat32(c.predict(sample, r.Learning))
+			row.values[k] = scalar.Narrow(c.predict(sample, r.Learning))
 		} else {
-			row.values[k] = toFloat32(c.subtract(sample, r.Learning))
+			row.values[k] = scalar.Narrow(c.subtract(sample, r.Learning))
 		}
 	}
 }
@@ -63,7 +67,7 @@ func (c *selection) predict(sample float64, learning bool) float64 {
 		c.states[k].Standing.lose(sample-float64(y), weight)
 	}
 	offset := c.Nothing.Level - sample + c.Nothing.Offset
-	c.Nothing.Level, c.Nothing.Offset = sample, followed(offset, greater(1/(c.Age+1), MeanRate), -offset)
+	c.Nothing.Level, c.Nothing.Offset = sample, followed(offset, scalar.Greater(1/(c.Age+1), MeanRate), -offset)
 	c.countError(sample - out)
 	c.reshare()
 	return out
@@ -126,20 +130,20 @@ func (c *selection) usualVariance() float64 {
 func (c *selection) lastingVariance(e float64) float64 {
 	usual := c.usualVariance()
 	variance := clamp(c.Power, usual, LastingDeviations*LastingDeviations*usual)
-	follow(&c.Power, MeanRate, lesser(e*e, PowerGrowth*PowerGrowth*usual)-c.Power)
+	follow(&c.Power, MeanRate, scalar.Lesser(e*e, PowerGrowth*PowerGrowth*usual)-c.Power)
 	return variance
 }
 
 func (c *selection) countError(e float64) {
 	size := math.Abs(e)
 	if c.Size > 0 {
-		size = lesser(size, SizeGrowth*c.Size)
+		size = scalar.Lesser(size, SizeGrowth*c.Size)
 	}
 	follow(&c.Size, SizeRate, size-c.Size)
 }
 
 func (s *Standing) lose(e, weight float64) {
-	follow(&s.Regret, 1, lesser(e*e*weight, GreatestLoss)-RegretRate*s.Regret)
+	follow(&s.Regret, 1, scalar.Lesser(e*e*weight, GreatestLoss)-RegretRate*s.Regret)
 }
 
 // leave returns the error in what a candidate leaves of the target: that less its level. So a drift in the wanted
@@ -159,7 +163,7 @@ func (c *selection) reshare() {
 	fade := FadeRate
 	switch {
 	case c.Age <= YoungRows:
-		fade = greater(2/(c.Age+1), FadeRate)
+		fade = scalar.Greater(2/(c.Age+1), FadeRate)
 		c.review(1)
 	case int64(c.Age)%ReviewRows == 0:
 		c.review(ReviewRows)
@@ -179,7 +183,7 @@ func (c *selection) review(rows float64) {
 	least, leader := c.Nothing.Regret, c.Nothing.Regret
 	for k := range c.states {
 		if s := &c.states[k].Standing; s.Barred == 0 {
-			least, leader = lesser(least, s.Regret), lesser(leader, s.Regret+float64(c.candidates[k].Handicap))
+			least, leader = scalar.Lesser(least, s.Regret), scalar.Lesser(leader, s.Regret+float64(c.candidates[k].Handicap))
 		}
 	}
 	total := claim(c.Nothing.Regret - leader)
@@ -190,7 +194,7 @@ func (c *selection) review(rows float64) {
 	}
 
 	perClaim, useRate := 1/total, 2*rows/(c.Age+1)
-	c.Nothing.Regret = lesser(c.Nothing.Regret-least, GreatestRegret)
+	c.Nothing.Regret = scalar.Lesser(c.Nothing.Regret-least, GreatestRegret)
 	for k := range c.states {
 		s := &c.states[k].Standing
 		s.Due *= perClaim
@@ -200,7 +204,7 @@ func (c *selection) review(rows float64) {
 }
 
 func claim(behind float64) float64 {
-	near := greater(ShareReach-behind, 0)
+	near := scalar.Greater(ShareReach-behind, 0)
 	return float64(near * near)
 }
 

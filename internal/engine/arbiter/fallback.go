@@ -1,6 +1,10 @@
 package arbiter
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+)
 
 // tie is the most that a squared error counts for.
 const tie = ApartSizes * ApartSizes
@@ -37,7 +41,7 @@ func (f *Fallback) run(t *tile, k int, r *Rows) {
 			// The errors are in units of how far they could differ. An impulse is far beyond that for both, and is a tie.
 			unit, move := 1/(size+distance+Negligible), math.Abs(sample-last)
 			ours, theirs := (sample-prediction)*unit, move*unit
-			follow(lead, rate, lesser(ours*ours, tie)-lesser(theirs*theirs, tie)-*lead)
+			follow(lead, rate, scalar.Lesser(ours*ours, tie)-scalar.Lesser(theirs*theirs, tie)-*lead)
 			size = followed(size, SizeRate, move-size)
 		}
 		last, known = sample, true

@@ -1,6 +1,10 @@
 package arbiter
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+)
 
 func (s *Repair) run(t *tile, k int, threshold float64, r *Rows) {
 	for i := range t.rows {
@@ -29,7 +33,7 @@ func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64
 	s.Age++
 	if s.Age == 3 {
 		// The first sample may have been an impulse, so the range starts from the median of three.
-		s.Low = clamp(s.Low, lesser(sample, s.Last), greater(sample, s.Last))
+		s.Low = clamp(s.Low, scalar.Lesser(sample, s.Last), scalar.Greater(sample, s.Last))
 		s.High = s.Low
 	}
 
@@ -45,7 +49,7 @@ func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64
 
 	if alone := math.Abs(s.Miss1); alone > NewImpulse*max(miss, math.Abs(s.Miss2)) && s.Run == 0 {
 		// The last sample stood alone. It should not have been believed, and is no reason to believe others.
-		s.Recent = lesser(s.Recent, max(miss, math.Abs(s.Miss2)))
+		s.Recent = scalar.Lesser(s.Recent, max(miss, math.Abs(s.Miss2)))
 	}
 	s.countMiss(miss, impulse)
 	s.watchWaves(math.Copysign(miss, sample-prediction), threshold)
@@ -61,7 +65,7 @@ func (s *Repair) Step(sample, prediction, threshold float64) (out, score float64
 	}
 	s.Run, s.Recent = 0, max(s.Recent, surprise)
 	if sample < s.Low || sample > s.High {
-		s.Low, s.High = lesser(s.Low, greater(sample, s.Last)), greater(s.High, lesser(sample, s.Last))
+		s.Low, s.High = scalar.Lesser(s.Low, scalar.Greater(sample, s.Last)), scalar.Greater(s.High, scalar.Lesser(sample, s.Last))
 	}
 	s.Last = sample
 	return sample, 0
@@ -72,7 +76,7 @@ func (s *Repair) score(sample, miss, surprise, threshold float64) float64 {
 	deviation := s.deviation(sample)
 	short := s.Run < LongestImpulse || miss > NewImpulse*math.Abs(s.Miss1) || s.Run < LongestBurst && s.isErratic(sample, miss)
 	if surprise > threshold*deviation && short && s.Age > FirstSamples {
-		return lesser(surprise/greater(deviation, Negligible), GreatestScore)
+		return scalar.Lesser(surprise/scalar.Greater(deviation, Negligible), GreatestScore)
 	}
 	return 0
 }
@@ -86,7 +90,7 @@ func (s *Repair) isErratic(sample, miss float64) bool {
 
 // fill keeps a prediction within the channel's range.
 func (s *Repair) fill(prediction float64) float64 {
-	return clamp(prediction, lesser(s.Low, s.Last), greater(s.High, s.Last))
+	return clamp(prediction, scalar.Lesser(s.Low, s.Last), scalar.Greater(s.High, s.Last))
 }
 
 // Rewind readies an arbiter that has seen a channel's first rows to see them again. It keeps what it has learned
@@ -105,7 +109,7 @@ func (s *Repair) Resume(first float64) {
 	s.Recent = (s.High - s.Low) / 4
 	s.Run, s.Wave, s.Miss1, s.Miss2, s.Miss3 = 0, 0, 0, 0, 0
 	if finite(first) {
-		s.Recent = greater(s.Recent, math.Abs(first-s.Last))
+		s.Recent = scalar.Greater(s.Recent, math.Abs(first-s.Last))
 		s.Last, s.Previous = first, first
 	}
 }
@@ -115,7 +119,7 @@ func (s *Repair) fillGap(fill float64) float64 {
 	if s.Known == 0 {
 		return math.NaN()
 	}
-	s.Recent = lesser(GapGrowth*s.Recent+s.Size, (s.High-s.Low)/4)
+	s.Recent = scalar.Lesser(GapGrowth*s.Recent+s.Size, (s.High-s.Low)/4)
 	s.Miss1, s.Last = 0, fill
 	return fill
 }
@@ -129,14 +133,14 @@ func (s *Repair) deviation(sample float64) float64 {
 		least = QuantumDoubt * s.Quantum
 	}
 	if sample < s.Low-margin || sample > s.High+margin {
-		return greater(greater(usual, least), RecentDoubt/2*s.Recent)
+		return scalar.Greater(scalar.Greater(usual, least), RecentDoubt/2*s.Recent)
 	}
 	doubt := PlausibleDoubt
 	if s.Run > 0 {
 		// A real wave that is cut does the more harm the longer it is cut for.
 		doubt = DoubtInRun
 	}
-	return greater(greater(doubt*usual, least), greater(RecentDoubt*s.Recent, WaveDoubt*s.Wave3))
+	return scalar.Greater(scalar.Greater(doubt*usual, least), scalar.Greater(RecentDoubt*s.Recent, WaveDoubt*s.Wave3))
 }
 
 func (s *Repair) countMiss(miss float64, impulse bool) {
@@ -148,13 +152,15 @@ func (s *Repair) countMiss(miss float64, impulse bool) {
 	case impulse:
 		miss = ImpulseSizes * s.Size
 	case s.Age > FirstSamples && miss > MissSizes*s.Size:
-		miss = lesser(miss, greater(MissSizes*s.Size, s.Recent/MissSizes))
+		miss = scalar.Lesser(miss, scalar.Greater(MissSizes*s.Size, s.Recent/MissSizes))
 	}
 	follow(&s.Size, rate, miss-s.Size)
 }
 
 // together is the lesser of two neighbouring misses, or 0 if they are to opposite sides.
-func together(a, b float64) float64 { return greater(greater(lesser(a, b), -greater(a, b)), 0) }
+func together(a, b float64) float64 {
+	return scalar.Greater(scalar.Greater(scalar.Lesser(a, b), -scalar.Greater(a, b)), 0)
+}
 
 // watchWaves finds real sharp waves in hindsight. A wave is missed in four rows running, and an impulse is not.
 // It takes a miss with its sign.
@@ -165,14 +171,14 @@ func (s *Repair) watchWaves(miss, threshold float64) {
 	case miss*miss > over || s.Miss1*s.Miss1 > over || s.Miss2*s.Miss2 > over || s.Miss3*s.Miss3 > over:
 		m0, m1, m2, m3 := math.Abs(miss), math.Abs(s.Miss1), math.Abs(s.Miss2), math.Abs(s.Miss3)
 		top := max(m0, m1, m2, m3)
-		if min(m0, m1, m2, m3) > greater(WaveTaper*top, WaveFloor*usual) {
+		if min(m0, m1, m2, m3) > scalar.Greater(WaveTaper*top, WaveFloor*usual) {
 			pair := max(together(miss, s.Miss1), together(s.Miss1, s.Miss2), together(s.Miss2, s.Miss3))
-			s.Wave = greater(s.Wave, lesser(top, WavePeak*pair))
+			s.Wave = scalar.Greater(s.Wave, scalar.Lesser(top, WavePeak*pair))
 		}
 	case s.Wave > 0:
-		s.Wave3 = greater(s.Wave3, lesser(s.Wave2, s.Wave))
-		s.Wave2 = greater(s.Wave2, lesser(s.Wave1, s.Wave))
-		s.Wave1, s.Wave = greater(s.Wave1, s.Wave), 0
+		s.Wave3 = scalar.Greater(s.Wave3, scalar.Lesser(s.Wave2, s.Wave))
+		s.Wave2 = scalar.Greater(s.Wave2, scalar.Lesser(s.Wave1, s.Wave))
+		s.Wave1, s.Wave = scalar.Greater(s.Wave1, s.Wave), 0
 	}
 	if s.Wave1 > Negligible {
 		s.Wave1, s.Wave2, s.Wave3 = WaveDecay*s.Wave1, WaveDecay*s.Wave2, WaveDecay*s.Wave3

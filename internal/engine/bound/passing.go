@@ -1,6 +1,10 @@
 package bound
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+)
 
 // Passing is the bound for an estimate that has no slow part, such as a hum, a blink or an echo. It keeps the package's
 // two promises, and needs no offset or doubt for that. So it is several times as fast as State.
@@ -131,8 +135,5 @@ func (p *Passing) Step(sample float32, estimate float64, share Share) float32 {
 	}
 	p.levelIn += rate*own + offset
 	p.levelOut += rate*(out-p.levelOut) + offset
-	if math.Abs(out) > math.MaxFloat32 {
-		out = math.Copysign(math.MaxFloat32, out)
-	}
-	return float32(out)
+	return scalar.Narrow(out)
 }

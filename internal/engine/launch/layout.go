@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // A word is the four bytes of a float32.
@@ -54,7 +55,7 @@ func (l *Layout) RecordWords() int {
 }
 
 // MatrixWords is the distance between matrices. It is 0 if the rule has none.
-func (l *Layout) MatrixWords() int { return roundUp(l.Triangle(), 4) }
+func (l *Layout) MatrixWords() int { return scalar.RoundUp(l.Triangle(), 4) }
 
 // MapWords is the distance between feature maps.
 func (l *Layout) MapWords() int { return (len(l.Taps) + 1) * l.Cosines }
@@ -90,8 +91,6 @@ func (l *Layout) NewLaunch() Launch {
 		PerWidening: newFloat(1 / l.Widening),
 	}
 }
-
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // CosineScale is the factor of each cosine.
 func (l *Layout) CosineScale() float64 { return math.Sqrt(2 / float64(max(l.Cosines, 1))) }

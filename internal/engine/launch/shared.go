@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // SharedBytes is the shared memory of a whole block.
@@ -17,9 +18,9 @@ func (v Variant) SharedWords(s backend.Shape) int {
 	words := max(v.teamWords()+v.modelWords(s)+v.linesWords(s), v.stagingWords())
 	if v.Model.isTriangle() {
 		// The teams of a warp then start in different banks, of which there are as many as lanes.
-		return roundUp(words, Warp) + max(v.Threads, 4)
+		return scalar.RoundUp(words, Warp) + max(v.Threads, 4)
 	}
-	return roundUp(words, 4)
+	return scalar.RoundUp(words, 4)
 }
 
 // teamWords is Team::kSharedWords.
@@ -38,9 +39,9 @@ func (v Variant) modelWords(s backend.Shape) int {
 		side := int(math.Sqrt(float64(v.Threads)))
 		return side * (2*side + side*(side+1) + 2) * v.partWords()
 	case v.Model.onChip():
-		return 2 * roundUp(v.Features, v.Threads)
+		return 2 * scalar.RoundUp(v.Features, v.Threads)
 	case v.Model.inMemory():
-		return (2 + v.BlockThreads()/Warp) * roundUp(s.Features(), Warp)
+		return (2 + v.BlockThreads()/Warp) * scalar.RoundUp(s.Features(), Warp)
 	}
 	return 0
 }
@@ -60,7 +61,7 @@ func (v Variant) linesWords(s backend.Shape) int {
 	}
 	// These are the parts of LinesOnChip::Shared.
 	const input, beforeTaps = 8, 4
-	words := input*v.chipInputs() + beforeTaps + roundUp(v.chipTaps(), 4) + v.mapWords(roundUp(len(s.Taps), 4))
+	words := input*v.chipInputs() + beforeTaps + scalar.RoundUp(v.chipTaps(), 4) + v.mapWords(scalar.RoundUp(len(s.Taps), 4))
 	if v.Lines == CentredLines {
 		words += 3 * v.Threads * v.partWords()
 	}
@@ -71,7 +72,7 @@ func (v Variant) linesWords(s backend.Shape) int {
 func (v Variant) mapWords(taps int) int { return (1 + taps) * v.Threads * v.partWords() }
 
 // partWords is the size of a Part, which holds one thread's elements of a vector.
-func (v Variant) partWords() int { return roundUp(v.Features/v.Threads, 4) }
+func (v Variant) partWords() int { return scalar.RoundUp(v.Features/v.Threads, 4) }
 
 // stagingWords is the most of a matrix that is in shared memory at once.
 func (v Variant) stagingWords() (words int) {

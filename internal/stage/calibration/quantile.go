@@ -2,7 +2,8 @@ package calibration
 
 import (
 	"math"
-	"slices"
+
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // buckets is the size of the histogram that narrows the search for a quantile.
@@ -18,7 +19,7 @@ type estimator struct {
 
 // take replaces the samples with the finite ones of a column of a block, and counts them.
 func (e *estimator) take(block []float32, width, column int) int {
-	samples, n := resize(e.samples, len(block)/width), 0
+	samples, n := room.Resized(e.samples, len(block)/width), 0
 	for i := column; i < len(block); i += width {
 		samples[n] = block[i]
 		if finite(block[i]) {
@@ -66,7 +67,7 @@ func (e *estimator) narrow(ranks [6]int) (places [6]int) {
 		wanted[b], places[i] = 1, kept+rank-below
 	}
 	kept += int(counts[b])
-	near, bucket, n := resize(e.near, kept+1), e.bucket[:len(e.samples)], 0
+	near, bucket, n := room.Resized(e.near, kept+1), e.bucket[:len(e.samples)], 0
 	for i, v := range e.samples {
 		near[n] = v
 		n += int(wanted[bucket[i]])
@@ -87,7 +88,7 @@ func (e *estimator) histogram() (counts [buckets]int32) {
 	width := max(float64(high)-float64(low), math.SmallestNonzeroFloat32)
 	// A gain that is neither 0 nor infinite gives no NaN, and rounding never puts two samples out of order.
 	gain := float32(min(buckets/2/width, math.MaxFloat32))
-	e.bucket = resize(e.bucket, len(e.samples))
+	e.bucket = room.Resized(e.bucket, len(e.samples))
 	fillBuckets(e.bucket, &counts, e.samples, low, gain)
 	return counts
 }
@@ -110,8 +111,6 @@ func fillBuckets(bucket []uint8, counts *[buckets]int32, samples []float32, orig
 		counts[b]++
 	}
 }
-
-func resize[T float32 | uint8](v []T, n int) []T { return slices.Grow(v[:0], n)[:n] }
 
 // nth moves the k-th smallest value to v[k], with none larger before it and none smaller after, and returns
 // it.

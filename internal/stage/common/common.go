@@ -16,6 +16,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
@@ -129,7 +131,7 @@ func (s *Stage) Step(f *stage.Frame) error {
 func (s *Stage) extend(f *stage.Frame) {
 	in := f.Input()
 	width := len(in) / f.Rows()
-	s.out = stage.Resized(s.out, len(in)+f.Rows())
+	s.out = room.Resized(s.out, len(in)+f.Rows())
 	for out := s.out; len(in) > 0; in, out = in[width:], out[width+1:] {
 		copy(out, in[:width])
 		out[width] = s.reference(in[:width])
@@ -158,7 +160,7 @@ func (s *Stage) reference(row []float32) float32 {
 	if !s.shares {
 		return float32(math.NaN())
 	}
-	return float32(robust.Clip(s.drift+common*s.unit, math.MaxFloat32))
+	return scalar.Narrow(s.drift + common*s.unit)
 }
 
 // locate returns m, and judges whether the channels share it.

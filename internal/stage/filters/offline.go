@@ -8,6 +8,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -52,7 +53,7 @@ func (s *Stage) Reread(ctx context.Context, visit func(*stage.Frame) error) erro
 	var wide []float32
 	return s.recording(ctx, stage.AllRows, func(f *stage.Frame) error {
 		if s.Delay > 0 {
-			wide = stage.Resized(wide, 2*len(f.Input()))
+			wide = room.Resized(wide, 2*len(f.Input()))
 			line.widen(wide, f.Input())
 			f.SetInput(wide)
 		}

@@ -2,6 +2,7 @@ package filters
 
 import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -49,7 +50,7 @@ func (s *Stage) stepInput(f *stage.Frame) error {
 func (s *Stage) stepSome(f *stage.Frame) error {
 	width, out, scores := s.Spec.Width(), f.Out, f.Scores
 	n := f.Rows() * width
-	s.narrow = stage.Resized(s.narrow, 2*n)
+	s.narrow = room.Resized(s.narrow, 2*n)
 	f.Out, f.Scores = s.narrow[:n], s.narrow[n:]
 	err := s.stepAll(f)
 	f.Out, f.Scores = out, scores
@@ -82,11 +83,11 @@ func (s *Stage) stepAll(f *stage.Frame) error {
 	}
 	if f.Next != nil && f.Scores == nil && s.repairs {
 		// Hindsight goes by them.
-		s.scores = stage.Resized(s.scores, len(f.Out))
+		s.scores = room.Resized(s.scores, len(f.Out))
 		f.Scores = s.scores
 	}
 	if f.ZScores != nil && f.Deviations == nil {
-		s.deviations = stage.Resized(s.deviations, len(f.Out))
+		s.deviations = room.Resized(s.deviations, len(f.Out))
 		f.Deviations = s.deviations
 	}
 	block := backend.Block{

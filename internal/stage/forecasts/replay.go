@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // replay takes some filters through their series on a backend of their own. Filter i reads column i.
@@ -129,5 +129,5 @@ func (r *replay) resize(mode backend.Mode) {
 	b := &r.block
 	b.Mode, b.Rows = mode, slices.Max(b.Lengths)
 	size := b.Rows * len(r.filters)
-	b.In, b.Out = stage.Resized(b.In, size), stage.Resized(b.Out, size)
+	b.In, b.Out = room.Resized(b.In, size), room.Resized(b.Out, size)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/codec/formula"
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/filters"
 	"github.com/rffbank/rffbank/internal/stage/history"
@@ -109,12 +110,12 @@ func (s *Stage) listed(wanted func(*system) bool) []*system {
 	return slices.DeleteFunc(slices.Clone(s.systems), func(sys *system) bool { return !wanted(sys) })
 }
 
-// sources returns a system's rows of a frame, with a sample of each source, in the memory of room.
-func (s *Stage) sources(room []float32, f *stage.Frame, sys *system) []float32 {
+// sources returns a system's rows of a frame, with a sample of each source, in the memory of spare.
+func (s *Stage) sources(spare []float32, f *stage.Frame, sys *system) []float32 {
 	rows, width := f.Length(s.filters.Filters[sys.filter].Target), s.filters.Spec.Channels
-	room = stage.Resized(room, rows*len(sys.columns))
-	stage.CopyColumns(room, f.Input()[:rows*width], width, sys.columns)
-	return room
+	spare = room.Resized(spare, rows*len(sys.columns))
+	stage.CopyColumns(spare, f.Input()[:rows*width], width, sys.columns)
+	return spare
 }
 
 // rejoin is for the first row after a break. That row stands in for those before it, as it does in the filters.

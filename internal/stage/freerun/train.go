@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 const (
@@ -125,7 +125,7 @@ func (t *trainer) step(rows [][]float32, mode backend.Mode) error {
 		b.Lengths[i] = len(rows[c.system]) / t.width(c.system)
 	}
 	b.Mode, b.Rows = mode, slices.Max(b.Lengths)
-	b.In, b.Out = stage.Resized(b.In, b.Rows*t.spec.Channels), stage.Resized(b.Out, b.Rows*len(t.copies))
+	b.In, b.Out = room.Resized(b.In, b.Rows*t.spec.Channels), room.Resized(b.Out, b.Rows*len(t.copies))
 	for k := range rows {
 		width := t.width(k)
 		for row := range min(len(rows[k])/width, b.Rows) {

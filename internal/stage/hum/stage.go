@@ -94,7 +94,7 @@ func (s *Stage) Step(f *stage.Frame) error {
 // begin takes a frame in hand, and readies its output, which is NaN past a channel's length.
 func (s *Stage) begin(f *stage.Frame) {
 	n := len(f.Input())
-	s.frame, s.out = f, stage.Resized(s.out, n)
+	s.frame, s.out = f, room.Resized(s.out, n)
 	for i, rows := range f.Lengths {
 		for at := rows*len(s.channels) + i; at < n; at += len(s.channels) {
 			s.out[at] = float32(math.NaN())

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/synth"
 )
 
@@ -47,7 +48,7 @@ func hostile(seed uint64) signals {
 // peakAbout is the greatest distance of some samples from a level.
 func peakAbout(level float64, samples []float64) (peak float64) {
 	for _, v := range samples {
-		peak = greater(math.Abs(v-level), peak)
+		peak = scalar.Greater(math.Abs(v-level), peak)
 	}
 	return peak
 }

@@ -3,6 +3,7 @@ package neighbours
 import (
 	"math"
 
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -80,7 +81,7 @@ func (s *Stage) detect(c int, w *scratch) {
 	if ch.verdict != stage.Good && ch.stretch.kind == stage.Good {
 		ch.late = s.dateOnset(c, f)
 	}
-	e.alert = p.open || clearly*greater(greater(e.unusual[slow], e.unusual[fast]), 2*greater(e.gross[slow], e.gross[fast])) > 1
+	e.alert = p.open || clearly*scalar.Greater(scalar.Greater(e.unusual[slow], e.unusual[fast]), 2*scalar.Greater(e.gross[slow], e.gross[fast])) > 1
 }
 
 // weighEvidence adds a row to the evidence, and reports whether it adds more than a calm residual.
@@ -92,7 +93,7 @@ func (s *Stage) weighEvidence(ch *channel, f *fit, now [aspects]reading) (stirs 
 		if 2*power > calm {
 			level = s.levelAround(ch, aspect)
 		}
-		e.unusual[aspect] += (lesser(power/(calm*level.shared), clearly) - e.unusual[aspect]) * (1.0 / briefRows)
+		e.unusual[aspect] += (scalar.Lesser(power/(calm*level.shared), clearly) - e.unusual[aspect]) * (1.0 / briefRows)
 		e.gross[aspect] = addEvidence(e.gross[aspect], r.added()/ch.tolerance(aspect, f, level))
 		stirs = stirs || r.added() > calm
 	}
@@ -112,13 +113,13 @@ func (ch *channel) tolerance(aspect int, f *fit, level arrayLevel) float64 {
 	own, gain := ch.usual.own[aspect], level.shared*level.loudest
 	// A source that is new may reach this channel more strongly than any weight foresees.
 	novel := (gain/clearly - 1) * own
-	slight := grossShare * greater(own, ch.usual.own[slow])
-	return greater(greater(gain*ch.calm(aspect, f), ch.sag), ch.strictness*greater(novel, slight))
+	slight := grossShare * scalar.Greater(own, ch.usual.own[slow])
+	return scalar.Greater(scalar.Greater(gain*ch.calm(aspect, f), ch.sag), ch.strictness*scalar.Greater(novel, slight))
 }
 
 // addEvidence moves a mean over lastingRows on by a row.
 func addEvidence(mean, power float64) float64 {
-	return greater(mean+(lesser(greater(power, -1), rowEvidence)-mean)*(1.0/lastingRows), 0)
+	return scalar.Greater(mean+(scalar.Lesser(scalar.Greater(power, -1), rowEvidence)-mean)*(1.0/lastingRows), 0)
 }
 
 // lookCloser is for a row that is not calm. It opens an episode if the channel has popped, or if the
@@ -132,7 +133,7 @@ func (s *Stage) lookCloser(c int, f *fit, now [aspects]reading) {
 		gross[slow] = addEvidence(gross[slow], readings[k].added()/tolerances[slow])
 		gross[fast] = addEvidence(gross[fast], readings[k].since(readings[k-1]).added()/tolerances[fast])
 	}
-	if jump := s.judgeJump(ch, f, now[fast], readings); jump != stage.Good || ch.episode.pop == 0 && greater(gross[slow], gross[fast]) > 1 {
+	if jump := s.judgeJump(ch, f, now[fast], readings); jump != stage.Good || ch.episode.pop == 0 && scalar.Greater(gross[slow], gross[fast]) > 1 {
 		s.openEpisode(c, f, readings, jump)
 	}
 }
@@ -201,7 +202,7 @@ func (s *Stage) dateOnset(c int, f *fit) (late int) {
 		case missing(r.residual):
 			continue
 		}
-		if sum += lesser(clearly*r.residual*r.residual/calm, clearly) - 1; sum > most {
+		if sum += scalar.Lesser(clearly*r.residual*r.residual/calm, clearly) - 1; sum > most {
 			most, late = sum, rows
 		}
 	}

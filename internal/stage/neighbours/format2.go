@@ -3,6 +3,7 @@ package neighbours
 import (
 	"encoding/binary"
 
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -60,7 +61,7 @@ func (s *Stage) migrate(in *stage.Record) {
 		ch.activity.note(swing)
 		ch.activity.count(swing)
 		if slot := row % format2Rows; old.Damaged[slot/64]>>(slot%64)&1 == 0 {
-			*s.history.at(in.Index, row) = narrow(swing)
+			*s.history.at(in.Index, row) = scalar.Narrow(swing)
 		}
 	}
 	if old.Started {

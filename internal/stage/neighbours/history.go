@@ -94,13 +94,5 @@ func (h *history) weigh(m *model, f *fit, row int64) (sum float64, lost tapSet) 
 	return sum, lost
 }
 
-// narrow rounds to a float32, and keeps a finite value finite.
-func narrow(v float64) float32 {
-	if v*v > math.MaxFloat32*math.MaxFloat32 {
-		return float32(math.Copysign(math.MaxFloat32, v))
-	}
-	return float32(v)
-}
-
 // missing reports whether a sample is NaN or infinite.
 func missing[T float32 | float64](sample T) bool { return sample*0 != 0 }

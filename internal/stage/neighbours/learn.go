@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
@@ -122,7 +123,7 @@ func (s *Stage) readColumn(to []float32, t tap, rows span, from basis) (unit flo
 
 // unit is about the size of a channel's latest swings. Float32 can hold its inverse, and the square of any swing in it.
 func (ch *channel) unit() float64 {
-	return min(max(greater(math.Sqrt(ch.activity.lasting[slow]), (ch.high-ch.low)*0x1p-50), 0x1p-120), 0x1p120)
+	return min(max(scalar.Greater(math.Sqrt(ch.activity.lasting[slow]), (ch.high-ch.low)*0x1p-50), 0x1p-120), 0x1p120)
 }
 
 // skip lists the rows in which a column is missing.

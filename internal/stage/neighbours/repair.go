@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -64,7 +65,7 @@ func (s *Stage) repair(c int, w *scratch) {
 	s.out[c], s.marks[c] = ch.outcome(f, st.kind, st.age, estimate, sample, s.out[c])
 	if st.detected() && ch.usual.missed[slow] > 0 {
 		// The score is in deviations of the residual.
-		s.setScore(c, narrow(math.Abs(distance)/math.Sqrt(ch.usual.missed[slow])))
+		s.setScore(c, scalar.Narrow(math.Abs(distance)/math.Sqrt(ch.usual.missed[slow])))
 	}
 }
 
@@ -138,5 +139,5 @@ func (ch *channel) bounded(estimate float64, sample float32, kind stage.Mark) fl
 	case kind == stage.Clipped:
 		high = float64(sample)
 	}
-	return narrow(min(max(estimate, low), high))
+	return scalar.Narrow(min(max(estimate, low), high))
 }

@@ -3,6 +3,7 @@ package neighbours
 import (
 	"math"
 
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -53,7 +54,7 @@ func (s *Stage) screen(c int, _ *scratch) {
 	if ch.verdict == stage.Good {
 		ch.activity.note(ch.swing)
 		if !isImpulse && (!ch.stretch.detected() || ch.faulty) {
-			*shown = narrow(ch.swing)
+			*shown = scalar.Narrow(ch.swing)
 		}
 	}
 }
@@ -118,7 +119,7 @@ func (s *Stage) enter(c int) {
 		s.out[c] = s.in[c]
 	case ch.verdict == stage.Good:
 		if ch.stretch.kind != stage.Good {
-			*s.history.at(c, s.row), ch.stretch = narrow(ch.swing), stretch{}
+			*s.history.at(c, s.row), ch.stretch = scalar.Narrow(ch.swing), stretch{}
 		}
 		ch.accept(float64(s.in[c]))
 		ch.activity.count(ch.swing)

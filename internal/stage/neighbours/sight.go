@@ -1,6 +1,10 @@
 package neighbours
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+)
 
 // sightRows is how many of the following rows a verdict may look at.
 const sightRows = 8
@@ -37,7 +41,7 @@ func (r reading) since(earlier reading) reading {
 // adds it to the estimate, and so counts in the channel's favour.
 func (r reading) added() float64 {
 	estimate := r.swing - r.residual
-	return lesser(r.residual*r.residual, r.swing*r.swing-estimate*estimate)
+	return scalar.Lesser(r.residual*r.residual, r.swing*r.swing-estimate*estimate)
 }
 
 // readBack returns a channel's reading so many rows ago. The swing is NaN if it was damaged, and the residual also if a tap was.

@@ -1,5 +1,7 @@
 package neighbours
 
+import "github.com/rffbank/rffbank/internal/engine/scalar"
+
 // jury is the fewest witnesses among which one may be wrong. With fewer, a real source may well reach only one channel.
 const jury = 3
 
@@ -10,7 +12,7 @@ type ranks struct {
 }
 
 func (r *ranks) add(level float64) {
-	r.first, r.second = greater(level, r.first), greater(lesser(level, r.first), r.second)
+	r.first, r.second = scalar.Greater(level, r.first), scalar.Greater(scalar.Lesser(level, r.first), r.second)
 	r.count++
 }
 
@@ -45,13 +47,13 @@ func (s *Stage) levelAround(ch *channel, aspect int) arrayLevel {
 			continue
 		}
 		coming, _ := s.powerAhead(int(j), aspect)
-		level := greater(coming, greater(witness.activity.brief[aspect], witness.activity.lasting[aspect])) / usual
+		level := scalar.Greater(coming, scalar.Greater(witness.activity.brief[aspect], witness.activity.lasting[aspect])) / usual
 		levels.add(level)
 		if !witness.stretch.detected() {
-			loudest = greater(level, loudest)
+			loudest = scalar.Greater(level, loudest)
 		}
 	}
-	return arrayLevel{greater(levels.shared(), 1), loudest}
+	return arrayLevel{scalar.Greater(levels.shared(), 1), loudest}
 }
 
 // jumpAround returns the greatest change that a channel's witnesses share, from the last few rows to those in sight.
@@ -78,7 +80,7 @@ func (s *Stage) powerAhead(c, aspect int) (mean, greatest float64) {
 		if size = s.ahead(c, k); aspect == fast {
 			size -= s.ahead(c, k-1)
 		}
-		sum, greatest = sum+size*size, greater(size*size, greatest)
+		sum, greatest = sum+size*size, scalar.Greater(size*size, greatest)
 	}
 	return sum / float64(1+rows), greatest
 }
@@ -97,7 +99,7 @@ type activity struct {
 
 func (a *activity) note(swing float64) {
 	a.swing, a.change, a.earlier = swing, swing-a.swing, a.change
-	a.jolt = greater(a.change*a.change, a.jolt/2)
+	a.jolt = scalar.Greater(a.change*a.change, a.jolt/2)
 }
 
 func (a *activity) count(swing float64) {
@@ -109,19 +111,4 @@ func (a *activity) count(swing float64) {
 func (a *activity) addPower(aspect int, power float64) {
 	a.brief[aspect] += (power - a.brief[aspect]) * (1.0 / briefRows)
 	a.lasting[aspect] += (power - a.lasting[aspect]) * (1.0 / lastingRows)
-}
-
-// lesser and greater are min and max without the care for NaN that makes those slow. They return b if a is NaN.
-func lesser(a, b float64) float64 {
-	if a < b {
-		return a
-	}
-	return b
-}
-
-func greater(a, b float64) float64 {
-	if a > b {
-		return a
-	}
-	return b
 }

@@ -1,6 +1,10 @@
 package robust
 
-import "math"
+import (
+	"math"
+
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+)
 
 // Level follows where a channel rests and how far it usually strays, one sample at a time. No sample moves it far.
 // The zero value has seen nothing.
@@ -66,11 +70,11 @@ func (l *Level) Follow(sample float32, pull, reach, memory float64) {
 		if l.Spread == 0 {
 			l.Spread = size
 		}
-		l.spreads = least(l.spreads+1, memory)
-		l.Spread += (least(size, spreadClip*l.Spread)*(1/clippedMean) - l.Spread) / l.spreads
+		l.spreads = scalar.Lesser(l.spreads+1, memory)
+		l.Spread += (scalar.Lesser(size, spreadClip*l.Spread)*(1/clippedMean) - l.Spread) / l.spreads
 	}
-	l.centres = least(l.centres+1, memory)
-	l.Centre += Clip(least(pull, l.centres)*deviation, reach*l.Spread) / l.centres
+	l.centres = scalar.Lesser(l.centres+1, memory)
+	l.Centre += Clip(scalar.Lesser(pull, l.centres)*deviation, reach*l.Spread) / l.centres
 	l.last = x
 }
 
@@ -92,12 +96,4 @@ func (l *Level) Valid() bool {
 }
 
 // Clip returns x within ±limit.
-func Clip(x, limit float64) float64 { return -least(-least(x, limit), limit) }
-
-// least is min for values that are never NaN, and is faster.
-func least(a, b float64) float64 {
-	if a < b {
-		return a
-	}
-	return b
-}
+func Clip(x, limit float64) float64 { return -scalar.Lesser(-scalar.Lesser(x, limit), limit) }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 const (
@@ -29,7 +30,7 @@ func (s spectrum) at(bin int) complex128 { return complex(float64(s.re[bin]), fl
 func (s spectrum) set(bins []complex128, factor complex128) {
 	for bin, v := range bins {
 		v *= factor
-		s.re[bin], s.im[bin] = narrow(real(v)), narrow(imag(v))
+		s.re[bin], s.im[bin] = scalar.Narrow(real(v)), scalar.Narrow(imag(v))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 	"github.com/rffbank/rffbank/internal/stage/filters"
 )
@@ -120,7 +121,7 @@ func (s *Stage) stepAligned(in, next, out []float32, mode backend.Mode) error {
 			rows, to := part.rows[at-part.start:], out[max(at-late, 0):]
 			if at < late {
 				rows = rows[:min(len(rows), late-at)]
-				s.unwanted = stage.Resized(s.unwanted, len(rows))
+				s.unwanted = room.Resized(s.unwanted, len(rows))
 				to = s.unwanted
 			}
 			if err := s.push(rows, to, mode); err != nil {

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // Survey looks for the path from some references to some microphones in the first rows of a recording.
@@ -197,7 +197,7 @@ func (c *correlator) phases(to []complex128, rows []float32, column int) []compl
 		}
 	}
 	c.samples[0] = 0
-	to = c.fft.Coefficients(stage.Resized(to, len(c.product)), c.samples)
+	to = c.fft.Coefficients(room.Resized(to, len(c.product)), c.samples)
 	for i, v := range to {
 		if power := real(v)*real(v) + imag(v)*imag(v); power > 0 {
 			to[i] = scaled(v, 1/math.Sqrt(power))

@@ -50,11 +50,3 @@ func (t *transform) synthesise() []float64 {
 var missing = float32(math.NaN())
 
 func present(v float32) bool { return v-v == 0 }
-
-// narrow rounds to the nearest finite float32.
-func narrow(v float64) float32 {
-	if math.Abs(v) > math.MaxFloat32 {
-		v = math.Copysign(math.MaxFloat32, v)
-	}
-	return float32(v)
-}

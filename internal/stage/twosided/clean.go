@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/pool"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage"
 )
 
@@ -129,7 +130,7 @@ func (c *cleaner) result(f *stage.Frame) *stage.Frame {
 	w, width := &c.written, len(c.targets)
 	w.In, w.Lengths, w.AfterBreak = f.In, f.Lengths, f.AfterBreak
 	w.Begin(len(c.channels))
-	w.Out, w.Scores = stage.Resized(w.Out, f.Rows()*width), stage.Resized(w.Scores, f.Rows()*width)
+	w.Out, w.Scores = room.Resized(w.Out, f.Rows()*width), room.Resized(w.Scores, f.Rows()*width)
 	stage.CopyColumns(w.Out, f.In, len(c.channels), c.targets)
 	clear(w.Scores)
 	for i := range c.channels {

@@ -1,7 +1,7 @@
 package twosided
 
 import (
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
@@ -49,7 +49,7 @@ func (s *interpolator) solve(m *model, y, e []float64) {
 
 // variance returns that of the interpolation at s.rows[i], over the variance of e. It follows factorise.
 func (s *interpolator) variance(i int) float64 {
-	s.solution = stage.Resized(s.solution, len(s.rows))
+	s.solution = room.Resized(s.solution, len(s.rows))
 	clear(s.solution)
 	s.solution[i] = 1
 	return s.factors.Forward(s.solution)

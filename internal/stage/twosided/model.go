@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/stage/robust"
 )
 
@@ -66,7 +66,7 @@ func (m *model) fit(y []float64, lags int) {
 
 // autocorrelate sets r to the autocorrelation of y's changes. The ends are tapered, lest they count as steps.
 func (m *model) autocorrelate(r, y []float64) {
-	m.changes = stage.Resized(m.changes, len(y)-1)
+	m.changes = room.Resized(m.changes, len(y)-1)
 	changes := floats.SubTo(m.changes, y[1:], y[:len(y)-1])
 	taper := len(changes) / 16
 	for t := range taper {

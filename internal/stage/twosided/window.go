@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rffbank/rffbank/internal/stage"
+	"github.com/rffbank/rffbank/internal/engine/room"
 )
 
 // A status says what a row of a window holds. It is a byte so that a window can be searched fast.
@@ -57,8 +57,8 @@ type window struct {
 // load takes the samples from row start of a channel, and tells whether there is anything to work from.
 func (w *window) load(samples []float32, start int64, s *survey) bool {
 	n := len(samples)
-	w.x, w.e, w.gradients = stage.Resized(w.x, n), stage.Resized(w.e, n), stage.Resized(w.gradients, n)
-	w.scores, w.status = stage.Resized(w.scores, n), stage.Resized(w.status, n)
+	w.x, w.e, w.gradients = room.Resized(w.x, n), room.Resized(w.e, n), room.Resized(w.gradients, n)
+	w.scores, w.status = room.Resized(w.scores, n), room.Resized(w.status, n)
 	clear(w.scores)
 	clear(w.status)
 	w.quantum = s.quantum()

@@ -4,6 +4,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
 	"github.com/rffbank/rffbank/internal/engine/leak"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/kernels/internal/timing"
 )
 
@@ -25,9 +26,9 @@ func cancelPlan() *leak.Plan {
 func runTrips(p *leak.Plan) []int {
 	candidates, fetches := len(p.Candidates), 0
 	for _, span := range p.Spans {
-		fetches += ceilDiv(span.Count, launch.FetchedTogether)
+		fetches += scalar.CeilDiv(span.Count, launch.FetchedTogether)
 	}
-	own, all, standings := ceilDiv(fetches, candidates), ceilDiv(p.Features, launch.FetchedTogether), candidates+1
+	own, all, standings := scalar.CeilDiv(fetches, candidates), scalar.CeilDiv(p.Features, launch.FetchedTogether), candidates+1
 	return []int{
 		all, leak.RunRows, // subtract
 		own, own, candidates, // teach
@@ -52,13 +53,13 @@ func (m *model) cancelJob(c card) (p profile, err error) {
 		return p, err
 	}
 	const runs = blockRows / leak.RunRows
-	waves := ceilDiv(outputs/launch.TargetThreads, warps*c.multiprocessors)
+	waves := scalar.CeilDiv(outputs/launch.TargetThreads, warps*c.multiprocessors)
 	p.steps = float64(runs*waves) * result.Cycles / c.hertz
 	// In each run, a target's numbers are read up to three times and written once.
 	p.state = runs * outputs * 4 * 4 * float64(plan.TargetNumbers()) / c.memory
 
 	// A tile has two copies, a launch and four calls on events.
-	tiles := ceilDiv(runs, ceilDiv(launch.TileSteps, outputs*leak.RunRows))
+	tiles := scalar.CeilDiv(runs, scalar.CeilDiv(launch.TileSteps, outputs*leak.RunRows))
 	p.overlap(c, p.total(), tiles, 7, blockRows*outputs+runs*plan.RunLength, blockRows*outputs)
 	return p, nil
 }

@@ -1,6 +1,9 @@
 package main
 
-import "github.com/rffbank/rffbank/kernels/internal/timing"
+import (
+	"github.com/rffbank/rffbank/internal/engine/scalar"
+	"github.com/rffbank/rffbank/kernels/internal/timing"
+)
 
 // multiprocessor is what bounds the warps that run at once.
 type multiprocessor struct {
@@ -22,13 +25,10 @@ func (m multiprocessor) residentWarps(blockThreads, blockBytes, registers int) i
 		registerUnit, sharedUnit, reserved   = 8, 128, 1024
 	)
 	blockWarps := blockThreads / warp
-	byRegisters := partitions * (partitionRegisters / (warp * roundUp(registers, registerUnit)))
-	byShared := m.sharedBytes / roundUp(blockBytes+reserved, sharedUnit)
+	byRegisters := partitions * (partitionRegisters / (warp * scalar.RoundUp(registers, registerUnit)))
+	byShared := m.sharedBytes / scalar.RoundUp(blockBytes+reserved, sharedUnit)
 	return blockWarps * min(min(byRegisters, m.mostWarps)/blockWarps, byShared, m.mostBlocks)
 }
-
-func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }
-func roundUp(n, unit int) int { return ceilDiv(n, unit) * unit }
 
 // card is one that jobs are modelled on.
 type card struct {

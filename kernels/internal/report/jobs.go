@@ -8,6 +8,7 @@ import (
 	"github.com/rffbank/rffbank/internal/engine/arbiter"
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // The bank that is modelled, and the most that an arbiter may add to its job.
@@ -93,7 +94,7 @@ func (m *model) filtersJob(j job, c card) (p profile, err error) {
 	p.arbiters = (turns + 1) * blockRows * cycles / c.hertz
 
 	waveFilters := float64(outputs*len(j.filters)) / waves
-	tileWaves := ceilDiv(launch.TileSteps, blockRows*int(waveFilters)) * len(shapes)
+	tileWaves := scalar.CeilDiv(launch.TileSteps, blockRows*int(waveFilters)) * len(shapes)
 	// A tile has two copies, a launch of arbiters and five calls on events, and each section a launch and three such calls.
 	p.overlap(c, p.total(), int(waves)/tileWaves, 8+4*len(shapes), blockRows*outputs*j.channels, blockRows*outputs)
 	return p, nil

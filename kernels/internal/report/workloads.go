@@ -5,6 +5,7 @@ import (
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
 	"github.com/rffbank/rffbank/internal/engine/launch"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 	"github.com/rffbank/rffbank/kernels/internal/sass"
 )
 
@@ -81,7 +82,7 @@ func (w workload) residentWarps(m multiprocessor, k *sass.Kernel) int {
 func (w workload) path(k *sass.Kernel) ([]sass.Visit, error) {
 	// The feature map takes its taps four at a time.
 	const tapsPerTrip = 4
-	path, err := k.StepPath(ceilDiv(len(w.shape.Taps), tapsPerTrip))
+	path, err := k.StepPath(scalar.CeilDiv(len(w.shape.Taps), tapsPerTrip))
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package format
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -135,6 +134,3 @@ func (b *Block) SetText(row, column int, text string, style cell.Style, chosen *
 	}
 	return err
 }
-
-// Resized returns a slice of length n, in s's memory if it fits.
-func Resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

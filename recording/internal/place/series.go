@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
@@ -29,7 +30,7 @@ func (s *seriesTimes) start(source format.Placeable, channel *format.Channel) {
 }
 
 func (s *seriesTimes) read(memory []clock.Time, rows int64) []clock.Time {
-	times := format.Resized(memory, int(min(s.channel.Length-s.row, rows)))
+	times := room.Resized(memory, int(min(s.channel.Length-s.row, rows)))
 	s.source.ReadTimes(times, s.channel.Index, s.row)
 	return times
 }

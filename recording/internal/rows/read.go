@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
 
@@ -77,7 +78,7 @@ func (d *Decoder) decodeRows(b *format.Block, from, to int, in io.Reader, chosen
 	rowBytes := d.rowBytes()
 	for from < to {
 		rows := min(to-from, max(1, ChunkBytes/rowBytes))
-		scratch.bytes = format.Resized(scratch.bytes, rows*rowBytes)
+		scratch.bytes = room.Resized(scratch.bytes, rows*rowBytes)
 		if _, err := io.ReadFull(in, scratch.bytes); err != nil {
 			return err
 		}
@@ -96,7 +97,7 @@ func (l Layout) decodeRow(b *format.Block, row int, p []byte, chosen *format.Sel
 		copy(bytesOf(data), p)
 		return
 	}
-	scratch.values = format.Resized(scratch.values, b.Channels)
+	scratch.values = room.Resized(scratch.values, b.Channels)
 	values := scratch.values
 	if len(b.Exact) > 0 {
 		values = b.Exact[first:][:b.Channels]

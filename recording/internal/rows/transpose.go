@@ -3,7 +3,7 @@ package rows
 import (
 	"io"
 
-	"github.com/rffbank/rffbank/recording/internal/format"
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
 
@@ -52,7 +52,7 @@ func (t *transposer) loadStrip() error {
 	rows := int(min(t.rows-t.next, int64(min(max(stripBytes/rowBytes, 8), 4096))))
 	// The padding keeps the columns of a tile from all falling in one cache set.
 	pitch := rows*t.size + 64
-	t.strip, t.tile = format.Resized(t.strip, rows*rowBytes), format.Resized(t.tile, tileColumns*pitch)
+	t.strip, t.tile = room.Resized(t.strip, rows*rowBytes), room.Resized(t.tile, tileColumns*pitch)
 
 	for first := 0; first < t.columns; first += tileColumns {
 		columns := min(tileColumns, t.columns-first)

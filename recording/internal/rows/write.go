@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/sample"
 )
@@ -27,7 +28,7 @@ func (e *Encoder) Encode(f *format.Frame) error {
 		_, err := e.Out.Write(bytesOf(f.Values))
 		return err
 	}
-	e.buffer = format.Resized(e.buffer, len(f.Values)*e.Stored.Size)
+	e.buffer = room.Resized(e.buffer, len(f.Values)*e.Stored.Size)
 	if e.Layout == Unscaled(sample.Float64) && f.Exact && f.Stored == sample.Float64 && f.Classes == nil && f.Offsets == nil && !e.Out.Foreign {
 		e.storeFloat64(f)
 	} else {

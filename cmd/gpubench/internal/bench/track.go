@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rffbank/rffbank/bank"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // track is a loop of rows that a bank goes round, with a row of output for each.
@@ -35,7 +36,7 @@ func newTrack(b *bank.Bank, k task, block int, signal Signal) (*track, error) {
 		t.leastGain = -usualGain
 	}
 	// A wide bank gets a shorter loop, so that the buffers do not outgrow it.
-	t.period = roundUp(min(max(1<<24/t.filters, warmRows), 4*warmRows), block)
+	t.period = scalar.RoundUp(min(max(1<<24/t.filters, warmRows), 4*warmRows), block)
 	var err error
 	if t.in, err = b.NewBuffer(t.period * t.channels); err != nil {
 		return nil, err
@@ -53,14 +54,12 @@ func newTrack(b *bank.Bank, k task, block int, signal Signal) (*track, error) {
 	return t, nil
 }
 
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
-
 // warmUp trains the bank, ending with a block of the size to be timed.
 func (t *track) warmUp(ctx context.Context) (err error) {
 	if err := t.bank.Calibrate(t.in[:calibrationRows*t.channels]); err != nil {
 		return err
 	}
-	for _, rows := range []int{roundUp(warmRows, t.block) - t.block, t.block} {
+	for _, rows := range []int{scalar.RoundUp(warmRows, t.block) - t.block, t.block} {
 		if _, err := t.step(ctx, rows); err != nil {
 			return err
 		}

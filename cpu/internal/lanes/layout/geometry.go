@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rffbank/rffbank/internal/engine/backend"
+	"github.com/rffbank/rffbank/internal/engine/scalar"
 )
 
 // Geometry is the part of the layout that depends on the shape. Every field is an int, for the assembly.
@@ -55,8 +56,8 @@ func NewGeometry(s backend.Shape, along int) Geometry {
 	if along > 0 {
 		rows, g.PerBatch = Strip, AlongBatch
 	}
-	g.Padded = roundUp(s.Features(), rows)
-	g.Batches = roundUp(g.Cosines, g.PerBatch) / g.PerBatch
+	g.Padded = scalar.RoundUp(s.Features(), rows)
+	g.Batches = scalar.RoundUp(g.Cosines, g.PerBatch) / g.PerBatch
 	// Vectors that are walked together are kept from lying a multiple of 4 KiB apart, where a processor
 	// takes a load for dependent on a store.
 	g.Span = g.Padded + rows
@@ -65,13 +66,11 @@ func NewGeometry(s backend.Shape, along int) Geometry {
 	return g
 }
 
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
-
 // take returns the first of n more slots, of which *used are taken. In a large filter it starts a cache line.
 func (g *Geometry) take(used *int, n int) int {
 	first := *used
 	if g.Along > 0 {
-		first = roundUp(first, Line)
+		first = scalar.RoundUp(first, Line)
 	}
 	*used = first + n
 	return first
@@ -90,7 +89,7 @@ func (g *Geometry) layOutGroup() {
 		g.Triangle = g.Padded * (g.Padded + 1) / 2
 		if g.Along > 0 {
 			g.Triangle = stripStart(g.Padded)
-			g.Bands = roundUp(g.Triangle, bandSize) / bandSize
+			g.Bands = scalar.RoundUp(g.Triangle, bandSize) / bandSize
 		}
 		g.S = g.take(&used, g.Span)
 		g.P = g.take(&used, g.Span)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/fileio/spool"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -115,7 +116,7 @@ type textDecoder struct {
 }
 
 func (d *textDecoder) Decode(b *format.Block, chosen *format.Selection) (int, error) {
-	d.bytes = format.Resized(d.bytes, 8*b.Rows)
+	d.bytes = room.Resized(d.bytes, 8*b.Rows)
 	for column, index := range chosen.Indices {
 		if d.streams[index] == nil {
 			d.streams[index] = d.scratch.Reader(index)

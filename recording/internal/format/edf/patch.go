@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/recording/internal/format"
 )
@@ -138,7 +139,7 @@ func (e *patcher) writeRecord() error {
 // asBDF turns a 16-bit record into a 24-bit one. Annotations are bytes, so they are padded instead.
 func (e *patcher) asBDF() []byte {
 	wide := e.written.stored()
-	e.widened = format.Resized(e.widened, e.recordSamples*wide.Size)
+	e.widened = room.Resized(e.widened, e.recordSamples*wide.Size)
 	for i := range e.recordSamples {
 		digital := e.stored.Value(e.stored.Load(e.record[i*e.stored.Size:]))
 		wide.Store(e.widened[i*wide.Size:], uint64(int64(digital)))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
 	"github.com/rffbank/rffbank/recording/internal/sample"
@@ -32,7 +33,7 @@ type file struct {
 
 // readRecord returns a data record, in buffer if it fits.
 func (f *file) readRecord(buffer []byte, index int64) ([]byte, error) {
-	buffer = format.Resized(buffer, f.recordSamples*f.stored.Size)
+	buffer = room.Resized(buffer, f.recordSamples*f.stored.Size)
 	_, err := f.in.ReadAt(buffer, f.header.size()+index*int64(len(buffer)))
 	return buffer, err
 }

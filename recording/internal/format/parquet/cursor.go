@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/text/cell"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/format"
@@ -59,7 +60,7 @@ func (c *cursor) refill() error {
 		}
 		c.group++
 	}
-	c.buffer = format.Resized(c.buffer, valuesAtOnce)
+	c.buffer = room.Resized(c.buffer, valuesAtOnce)
 	n, err := c.reader.ReadValues(c.buffer)
 	c.unread = c.buffer[:n]
 	if errors.Is(err, io.EOF) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/fileio/pick"
 	"github.com/rffbank/rffbank/internal/text/phrase"
 	"github.com/rffbank/rffbank/recording/internal/clock"
@@ -169,7 +170,7 @@ func (r *longRows) Row(bool) (_ []string, err error) {
 		return nil, io.EOF
 	}
 	r.row++
-	r.cells = format.Resized(r.cells, len(r.columns))
+	r.cells = room.Resized(r.cells, len(r.columns))
 	for i := range r.cells {
 		if r.cells[i], err = r.cursors[i].nextText(); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rffbank/rffbank/internal/engine/room"
 	"github.com/rffbank/rffbank/internal/fileio/sheet"
 	"github.com/rffbank/rffbank/internal/text/message"
 	"github.com/rffbank/rffbank/internal/text/phrase"
@@ -44,7 +45,7 @@ func (r *rowReader) row(wait bool) ([]string, error) {
 	}
 	if r.gaps > 0 {
 		r.gaps--
-		r.emptyLine = format.Resized(r.emptyLine, r.form.width)
+		r.emptyLine = room.Resized(r.emptyLine, r.form.width)
 		return r.emptyLine, nil
 	}
 	cells := r.held

@@ -142,9 +142,6 @@ func TestCheckScriptFailsOnAMismatch(t *testing.T) {
 }
 
 func TestCheckScriptFailsOnAFailedOrMissingTest(t *testing.T) {
-	if _, err := exec.LookPath("xz"); err != nil {
-		t.Skip("packing the bundle's tests needs xz")
-	}
 	m, tests := newMachine(t), t.TempDir()
 	for _, next := range [][2]string{{"bank.test", "echo PASS"}, {"gpu.test", "echo FAIL; exit 1"}, {"gpu.test", "echo no tests to run"}} {
 		script(t, tests, next[0], next[1])

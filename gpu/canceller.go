@@ -54,7 +54,7 @@ func newTargets(spec leak.Spec, devices []int, sizes sizes) (*targets, error) {
 
 // wholeBlocks rounds a number of targets up to fill the kernel's blocks.
 func wholeBlocks(targets int) int {
-	return scalar.CeilDiv(targets, launch.TargetThreads) * launch.TargetThreads
+	return scalar.RoundUp(targets, launch.TargetThreads)
 }
 
 // Step gives all devices their work before it waits for any.

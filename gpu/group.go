@@ -46,7 +46,7 @@ func (g *group[Shard]) share(devices []int, items int, roundUp func(int) int, ne
 	first, counted := 0, 0
 	for _, c := range g.cards {
 		counted += c.Multiprocessors
-		end := min(scalar.RoundUp(scalar.CeilDiv(items*counted, total)), items)
+		end := min(roundUp(scalar.CeilDiv(items*counted, total)), items)
 		if end == first {
 			idle = append(idle, c)
 			continue

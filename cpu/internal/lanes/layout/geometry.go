@@ -57,7 +57,7 @@ func NewGeometry(s backend.Shape, along int) Geometry {
 		rows, g.PerBatch = Strip, AlongBatch
 	}
 	g.Padded = scalar.RoundUp(s.Features(), rows)
-	g.Batches = scalar.RoundUp(g.Cosines, g.PerBatch) / g.PerBatch
+	g.Batches = scalar.CeilDiv(g.Cosines, g.PerBatch)
 	// Vectors that are walked together are kept from lying a multiple of 4 KiB apart, where a processor
 	// takes a load for dependent on a store.
 	g.Span = g.Padded + rows
@@ -89,7 +89,7 @@ func (g *Geometry) layOutGroup() {
 		g.Triangle = g.Padded * (g.Padded + 1) / 2
 		if g.Along > 0 {
 			g.Triangle = stripStart(g.Padded)
-			g.Bands = scalar.RoundUp(g.Triangle, bandSize) / bandSize
+			g.Bands = scalar.CeilDiv(g.Triangle, bandSize)
 		}
 		g.S = g.take(&used, g.Span)
 		g.P = g.take(&used, g.Span)

@@ -70,8 +70,7 @@ func (t *Targets) newCall() (c layout.Call) {
 		fillSlot(c.Scratch, layout.Scoring+pupil.StandingAt+layout.Handicap, t.lanes, p.Candidates[k].Handicap)
 		c.MixPlaces = append(c.MixPlaces, pupil.WeightsAt, p.MixAt()+p.Spans[k].Feature, pupil.WeightCount)
 	}
-	// The portable code ends with a pointer to the place after the last, and a Go pointer must stay within its allocation.
-	c.MixPlaces = append(c.MixPlaces, 0)
+	c.MixPlaces = padded(c.MixPlaces)
 	return c
 }
 

@@ -28,8 +28,6 @@ func tileSlots(g *layout.Geometry) int { return (layout.Samples + g.Inputs + 2) 
 
 func (s *Section) newWorker() *worker {
 	lanes, g := s.lanes, &s.geometry
-	// A kernel leaves a pointer just past each list of places, which must still be in its allocation.
-	padded := func(places []int) []int { return append(places[:len(places):len(places)], 0) }
 	down, up := g.ListBands()
 	// The last vector of a large filter's taps is read past the history, and so past the end of the scratch.
 	scratch := aligned(g.ScratchSlots*lanes + layout.Line)
@@ -222,3 +220,6 @@ func (w *worker) resetSick(g *group, row int) {
 		}
 	}
 }
+
+// padded returns a list of places with one more. A kernel leaves a pointer just past the list, which must still be in its allocation.
+func padded(places []int) []int { return append(places[:len(places):len(places)], 0) }

@@ -18,10 +18,12 @@ type solver[F Float] struct {
 }
 
 func newSolver[F Float](count int, algebra Algebra[F]) solver[F] {
-	width := padded(count) + RunRows
+	width, bands := padded(count)+RunRows, (count+band-1)/band
 	return solver[F]{
 		multiplier: multiplier[F]{Algebra: algebra}, count: count, padded: padded(count),
-		factor: newMatrix[F](count, width), work: newMatrix[F](band, width), inverses: make([][band * band]F, (count+band-1)/band),
+		factor: newMatrix[F](count, width), work: newMatrix[F](band, width),
+		// The spare one is for the same reason as a matrix's spare row.
+		inverses: make([][band * band]F, bands, bands+1),
 	}
 }
 

@@ -70,15 +70,9 @@ func TestCancelKeepsTheLevelsOnBothSidesOfABreak(t *testing.T) {
 
 func TestAFreeRunLearnsNothingFromAJumpAtABreak(t *testing.T) {
 	const rows, join, trained = 5000, 2000, 4000
-	force := tabulate(rows, func(row int) float64 {
-		return math.Sin(2*math.Pi*float64(row)/750) + 0.5*math.Sin(2*math.Pi*float64(row)/190)
-	})
-	position, speed := make([]float64, rows), 0.0
-	for row := 1; row < rows; row++ {
-		speed += 0.02 * (force[row] - speed)
-		if position[row] = position[row-1] + speed; row == join {
-			position[row] -= 150
-		}
+	force, position := movingMass(rows)
+	for row := join; row < rows; row++ {
+		position[row] -= 150
 	}
 	in := synth.Interleave(force[:trained], position[:trained])
 	blocks := func() []bank.Block { return []bank.Block{{In: in[:2*join]}, {In: in[2*join:], AfterBreak: true}} }

@@ -28,9 +28,9 @@ func runFree(t *testing.T, b *bank.Bank, drive []float64) []float32 {
 	return block.Out
 }
 
-func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
-	const rows, trained, cut = 6000, 4500, 5000
-	force := tabulate(rows, func(row int) float64 {
+// movingMass returns a force, and the position of a damped mass that it pushes.
+func movingMass(rows int) (force, position []float64) {
+	force = tabulate(rows, func(row int) float64 {
 		return math.Sin(2*math.Pi*float64(row)/750) + 0.5*math.Sin(2*math.Pi*float64(row)/190)
 	})
 	position, speed := make([]float64, rows), 0.0
@@ -38,6 +38,12 @@ func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
 		speed += 0.02 * (force[row] - speed)
 		position[row] = position[row-1] + speed
 	}
+	return force, position
+}
+
+func TestAMovingMassRunsFreeAndResumes(t *testing.T) {
+	const rows, trained, cut = 6000, 4500, 5000
+	force, position := movingMass(rows)
 	in := synth.Interleave(force[:trained], position[:trained])
 	b := open(t, system(bank.Settings{Feedback: 3, Lags: 3}), in)
 	step(t, b, in)
